@@ -1,0 +1,20 @@
+"""The two errors that a user sees as one line, without a traceback."""
+
+import difflib
+from collections.abc import Iterable
+
+
+class InputError(ValueError):
+    """Wrong usage or input: exit code 2."""
+
+
+class DataUnavailable(RuntimeError):
+    """A data set that exists but can't be had here: exit code 1."""
+
+
+def unknown(kind: str, name: object, choices: Iterable[str]) -> InputError:
+    """The error for a misspelt name, with the nearest and all valid choices."""
+    valid = list(choices)
+    nearest = difflib.get_close_matches(str(name).lower(), valid, n=1)
+    hint = f" Did you mean {nearest[0]!r}?" if nearest else ""
+    return InputError(f"Unknown {kind} {name!r}.{hint} Valid choices: {', '.join(valid)}.")
