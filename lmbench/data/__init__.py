@@ -1,0 +1,20 @@
+"""From a name, a file or a DataFrame to the scaled training and test rows of one split."""
+
+from lmbench.data.dataset import Dataset
+from lmbench.data.entries import CatalogEntry, catalog
+from lmbench.data.features import Scaler, fit_scaler
+from lmbench.data.load import load_dataset, resolve_names
+from lmbench.data.splits import Split, prepare, stratified_split
+
+__all__ = [
+    "CatalogEntry",
+    "Dataset",
+    "Scaler",
+    "Split",
+    "catalog",
+    "fit_scaler",
+    "load_dataset",
+    "prepare",
+    "resolve_names",
+    "stratified_split",
+]

@@ -1,0 +1,144 @@
+"""The catalog: the package's datasets.yaml, and the user's own in the working folder."""
+
+import functools
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, get_args
+
+import yaml
+
+from lmbench.data.dataset import Scaling
+from lmbench.errors import InputError, unknown
+
+FILE_NAME = "datasets.yaml"
+
+
+@dataclass(frozen=True)
+class CatalogEntry:
+    """Where a data set comes from and how to read it. A stated shape is checked on loading."""
+
+    name: str
+    bundled: bool = False
+    file: str | None = None
+    openml: int | None = None
+    archive: str | None = None
+    sha256: str | None = None
+    aliases: tuple[str, ...] = ()
+    target: str | None = None
+    rows: int | None = None
+    features: int | None = None
+    classes: int | None = None
+    hidden: tuple[int, ...] = (50, 35)
+    scaling: Scaling = "standard"
+    train_rows: int | None = None
+    split_column: str | None = None
+    drop: tuple[str, ...] = ()
+    numeric: tuple[str, ...] = ()
+    categorical: tuple[str, ...] = ()
+    decimal: str | None = None
+    header: bool | None = None
+    sheet: str | None = None
+    credit: str = ""
+    licence: str = ""
+
+
+def catalog() -> dict[str, CatalogEntry]:
+    """Every named data set, the built-in ones first."""
+    entries = dict(_built_in())
+    path = Path(FILE_NAME)
+    for name, entry in (_read(path) if path.is_file() else {}).items():
+        # Reports set the paper's numbers beside the built-in names, so those keep their data.
+        owner = next((e for e in _built_in().values() if name in (e.name, *e.aliases)), None)
+        if owner and _origin(owner) != _origin(entry):
+            raise InputError(f"{path}: {name!r} is a built-in data set. Give yours another name.")
+        if not owner and (
+            entry.bundled or (entry.file, entry.openml, entry.archive).count(None) != 2
+        ):
+            raise InputError(f"{path}: {name!r} needs exactly one of file, openml and archive.")
+        if entry.archive and not entry.sha256:
+            raise InputError(f"{path}: {name!r} needs the sha256 of its archive.")
+        entries[name] = entry
+    return entries
+
+
+def _origin(entry: CatalogEntry) -> tuple[object, ...]:
+    return entry.name, entry.bundled, entry.file, entry.openml, entry.sha256
+
+
+@functools.cache
+def _built_in() -> dict[str, CatalogEntry]:
+    here = Path(__file__).parent
+    in_wheel, in_checkout = here / FILE_NAME, here.parents[1] / FILE_NAME
+    return _read(in_wheel if in_wheel.exists() else in_checkout)
+
+
+def _read(path: Path) -> dict[str, CatalogEntry]:
+    try:
+        document = _parse(path.read_bytes()) or {}
+    except (OSError, yaml.YAMLError) as error:
+        raise InputError(f"Can't read {path}: {' '.join(str(error).split())}") from error
+    if not isinstance(document, dict):
+        raise InputError(f"{path} must map names to data sets, as in 'wine: {{file: wine.csv}}'.")
+    return {str(name): _entry(str(name), keys, path) for name, keys in document.items()}
+
+
+@functools.lru_cache(maxsize=4)
+def _parse(content: bytes) -> object:
+    return yaml.safe_load(content)
+
+
+def _entry(name: str, keys: object, path: Path) -> CatalogEntry:
+    if not isinstance(keys, dict):
+        raise InputError(f"{path}: {name!r} needs keys, as in '{name}: {{file: {name}.csv}}'.")
+    values: dict[str, Any] = {}
+    for key, value in keys.items():
+        if key not in _KEYS:
+            raise InputError(f"{path}, {name}: {unknown('key', key, _KEYS)}")
+        convert, expected = _KEYS[key]
+        try:
+            values[key] = convert(value)
+        except ValueError:
+            raise InputError(f"{path}, {name}: {key} must be {expected}, not {value!r}.") from None
+    return CatalogEntry(name, **values)
+
+
+def _text(value: object) -> str:
+    if value is None or isinstance(value, list | dict):
+        raise ValueError
+    return str(value)
+
+
+def _count(value: object) -> int:
+    if int(_text(value)) < 1:
+        raise ValueError
+    return int(_text(value))
+
+
+def _names(value: object) -> tuple[str, ...]:
+    items = value if isinstance(value, list) else _text(value).split(",")
+    return tuple(_text(item).strip() for item in items)
+
+
+def _layers(value: object) -> tuple[int, ...]:
+    return () if value == "none" else tuple(map(_count, _names(value)))
+
+
+def _one_of(*choices: object) -> tuple[Callable[[object], object], str]:
+    return lambda value: choices[choices.index(value)], " or ".join(map(repr, choices))
+
+
+_KEYS: dict[str, tuple[Callable[[object], object], str]] = {
+    **dict.fromkeys(
+        ("file", "archive", "sha256", "target", "split_column", "sheet", "credit", "licence"),
+        (_text, "text"),
+    ),
+    **dict.fromkeys(
+        ("openml", "rows", "features", "classes", "train_rows"), (_count, "a positive whole number")
+    ),
+    **dict.fromkeys(("aliases", "drop", "numeric", "categorical"), (_names, "a list of names")),
+    **dict.fromkeys(("bundled", "header"), _one_of(True, False)),
+    "hidden": (_layers, "a list of layer sizes, or none"),
+    "scaling": _one_of(*get_args(Scaling)),
+    "decimal": _one_of(".", ","),
+}
