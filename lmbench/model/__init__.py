@@ -1,0 +1,1 @@
+"""What is minimised: networks, losses, test problems and their derivatives."""

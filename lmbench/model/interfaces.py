@@ -1,0 +1,78 @@
+"""What an optimizer may know of the function that it minimises.
+
+    f(w) = (1/N) Σᵢ lossᵢ(w) + l2·‖w‖²
+
+Where the losses are sums of squares, Σᵢ lossᵢ = ‖r‖², and J = ∂r/∂w has R rows and P columns.
+"""
+
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+
+
+@dataclass(frozen=True)
+class Scales:
+    """Factors on the defaults, for a loss that is steeper or flatter than the squared hinge."""
+
+    l2: float = 1.0
+    damping: float = 1.0
+    rate: float = 1.0
+
+
+class Metric(Protocol):
+    """A symmetric positive definite P × P matrix M that steps are multiplied by."""
+
+    largest_eigenvalue: float
+
+    def multiply(self, vector: Array) -> None:
+        """vector ← M·vector."""
+
+
+class Linearisation(Protocol):
+    """r and J at one point, not scaled by N. Residuals that are zero have no row."""
+
+    residuals: Array
+
+    def times(self, vector: Array) -> Array:
+        """Jv."""
+
+    def transposed_times(self, coefficients: Array) -> Array:
+        """Jᵀu."""
+
+    def gram(self, metric: Any = None) -> Array:
+        """JJᵀ, or JMJᵀ with the objective's own metric: a new R × R array."""
+
+    def normal(self) -> Array:
+        """JᵀJ: a new P × P array."""
+
+
+class Objective(Protocol):
+    n_rows: int
+    n_parameters: int
+    l2: float
+    scales: Scales
+    has_residuals: bool  # whether the two `linearise` methods work
+
+    def value(self, weights: Array, rows: Array | None = None) -> float:
+        """f, with the mean taken over `rows` (all, by default)."""
+
+    def value_and_gradient(self, weights: Array) -> tuple[float, Array]:
+        """f and its gradient on all rows."""
+
+    def gradient(self, weights: Array, rows: Array) -> Array:
+        """The gradient with the mean taken over `rows`, as a new array."""
+
+    def linearise(self, weights: Array) -> Linearisation:
+        """All rows, with one row of J for each residual."""
+
+    def linearise_batch(self, weights: Array, rows: Array) -> Linearisation:
+        """One row of J for each example, whose residual is the root of its loss."""
+
+    def metric(
+        self, weights: Array, rng: np.random.Generator, previous: Any = None
+    ) -> Metric | None:
+        """A metric that evens out the curvature. Parts of `previous` that still hold are kept."""

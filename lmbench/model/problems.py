@@ -1,0 +1,97 @@
+"""Small problems with known minima, in float64: f(w) = offset + ‖r(w)‖²."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from lmbench.model.interfaces import Array, Scales
+
+
+@dataclass(frozen=True)
+class DenseJacobian:
+    residuals: Array
+    matrix: Array
+
+    def times(self, vector: Array) -> Array:
+        return self.matrix @ vector
+
+    def transposed_times(self, coefficients: Array) -> Array:
+        return self.matrix.T @ coefficients
+
+    def gram(self, metric: Any = None) -> Array:
+        return self.matrix @ self.matrix.T
+
+    def normal(self) -> Array:
+        return self.matrix.T @ self.matrix
+
+
+@dataclass
+class Problem:
+    """An objective with a single row."""
+
+    summary: str
+    start: tuple[float, ...]
+    iterations: int
+    residuals: Callable[[Array], Array]
+    jacobian: Callable[[Array], Array]
+    offset: float = 0.0
+    scales: Scales = Scales()  # noqa: RUF009 (frozen)
+    n_rows: int = 1
+    n_parameters: int = 2
+    l2: float = 0.0
+    has_residuals: bool = True
+
+    def value(self, weights: Array, rows: Array | None = None) -> float:
+        residuals = self.residuals(weights)
+        return self.offset + float(residuals @ residuals)
+
+    def value_and_gradient(self, weights: Array) -> tuple[float, Array]:
+        residuals = self.residuals(weights)
+        return self.offset + float(residuals @ residuals), 2 * (residuals @ self.jacobian(weights))
+
+    def gradient(self, weights: Array, rows: Array) -> Array:
+        return self.value_and_gradient(weights)[1]
+
+    def linearise(self, weights: Array) -> DenseJacobian:
+        return DenseJacobian(self.residuals(weights), self.jacobian(weights))
+
+    def linearise_batch(self, weights: Array, rows: Array) -> DenseJacobian:
+        return self.linearise(weights)
+
+    def metric(self, weights: Array, rng: np.random.Generator, previous: Any = None) -> None:
+        """There are no layers to whiten."""
+
+
+# The BFGS paper's cost is ‖Xθ − y‖² / 2m, with m = 3.
+_LINE_X = np.array([[1.0, 1.0], [1.0, 2.0], [1.0, 3.0]]) / np.sqrt(6)
+_LINE_Y = np.array([1.0, 2.0, 3.0]) / np.sqrt(6)
+_BOWL_CENTRE = np.array([2.0, -5.0])
+_IDENTITY = np.eye(2)
+
+PROBLEMS = {
+    "line-fit": Problem(
+        "a line through three points, from (0, 0); minimum 0 at (0, 1)",
+        start=(0.0, 0.0),
+        iterations=2000,
+        residuals=lambda w: _LINE_X @ w - _LINE_Y,
+        jacobian=lambda w: _LINE_X,
+    ),
+    "bowl": Problem(
+        "10 + (x₁ − 2)² + (x₂ + 5)², from (0, 0); minimum 10 at (2, −5)",
+        start=(0.0, 0.0),
+        iterations=100,
+        residuals=lambda w: w - _BOWL_CENTRE,
+        jacobian=lambda w: _IDENTITY,
+        offset=10.0,
+    ),
+    "rosenbrock": Problem(
+        "100·(x₂ − x₁²)² + (1 − x₁)², from (−1.2, 1); minimum 0 at (1, 1)",
+        start=(-1.2, 1.0),
+        iterations=2000,
+        residuals=lambda w: np.array([10 * (w[1] - w[0] ** 2), 1 - w[0]]),
+        jacobian=lambda w: np.array([[-20 * w[0], 10.0], [-1.0, 0.0]]),
+        scales=Scales(rate=0.02),
+    ),
+}

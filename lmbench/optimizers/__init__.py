@@ -1,0 +1,14 @@
+"""Optimizers. Each sees an objective alone: no data, file, clock or terminal."""
+
+from lmbench.optimizers import first_order, line_search, lm
+from lmbench.optimizers.base import OPTIMIZERS, Optimizer, Stop, register_optimizer
+
+__all__ = [
+    "OPTIMIZERS",
+    "Optimizer",
+    "Stop",
+    "first_order",
+    "line_search",
+    "lm",
+    "register_optimizer",
+]

@@ -1,0 +1,72 @@
+"""What all mini-batch methods share: shuffling, the decay schedule and whitening."""
+
+import math
+from collections.abc import Callable
+from typing import ClassVar
+
+import numpy as np
+
+from lmbench.model.interfaces import Array, Metric
+from lmbench.optimizers.base import Optimizer
+from lmbench.options import SWITCH, Option, one_of, whole_number
+
+# The factor on a step, by the share of the budget used.
+DECAYS: dict[str, Callable[[float], float]] = {
+    "linear": lambda t: 1 - t,
+    "root": lambda t: math.sqrt(1 - t),
+    "none": lambda t: 1.0,
+}
+BATCH_SIZE = whole_number(1, 10**9).or_words("full", "auto")
+STEPS_BETWEEN_FLUSHES = 64
+
+
+class MiniBatchOptimizer(Optimizer):
+    options: ClassVar = {
+        "decay": Option(
+            "linear", one_of(*DECAYS), "factor on steps: 1 − t, its root, or 1; t is budget used"
+        ),
+        "whiten": Option(False, SWITCH, "precondition steps by partly whitening layers' inputs"),
+    }
+
+    def start(self) -> None:
+        self.decay = DECAYS[self.settings["decay"]]
+        self.steps = 0
+        self.rows_seen = 0
+        epochs = self.settings["epochs"]
+        n_rows = self.objective.n_rows
+        self._last_row = math.inf if epochs == "unlimited" else math.ceil(epochs * n_rows)
+        self._last_epoch = math.inf if epochs == "unlimited" else epochs
+        self._waiting = np.empty(0, np.intp)
+        # Its own stream, so that whitening doesn't change the order of the rows.
+        self._sampler = self.rng.spawn(1)[0]
+        self._metric: Metric | None = None
+        self._next_refit = 0
+
+    def next_batch(self, size: int) -> Array:
+        """Up to `size` shuffled rows; fewer at the end of an epoch."""
+        if not len(self._waiting):
+            order = self.rng.permutation(self.objective.n_rows)
+            self._waiting = order[: min(len(order), self._last_row - self.rows_seen)]  # type: ignore[misc]
+        rows, self._waiting = self._waiting[:size], self._waiting[size:]
+        self.steps += 1
+        self.rows_seen += len(rows)
+        done = self.rows_seen >= self._last_row
+        self.epochs = self._last_epoch if done else self.rows_seen / self.objective.n_rows
+        if self.steps % STEPS_BETWEEN_FLUSHES == 0:
+            self.flush()
+        return rows
+
+    def metric(self) -> Metric | None:
+        """The whitening metric, refitted ever more rarely as the hidden layers settle."""
+        if self.steps >= self._next_refit and self.settings.get("whiten"):
+            self._metric = self.objective.metric(self.weights, self._sampler, self._metric)
+            self._next_refit = 2 * self.steps + 4
+        return self._metric
+
+    def flush(self) -> None:
+        """Zero what decays towards denormal numbers, which are up to 100 times slower."""
+        flush_below(self.weights, 1e-16)
+
+
+def flush_below(array: Array, threshold: float) -> None:
+    array *= np.abs(array) >= threshold

@@ -1,0 +1,80 @@
+"""Levenberg-Marquardt: one name for a full-batch and a mini-batch method."""
+
+from dataclasses import replace
+from typing import ClassVar
+
+from lmbench.optimizers.base import TOLERANCE, Optimizer, Size, register_optimizer
+from lmbench.optimizers.batches import BATCH_SIZE, MiniBatchOptimizer
+from lmbench.optimizers.lm.full_batch import FullBatchLm
+from lmbench.optimizers.lm.mini_batch import LARGEST_BATCH, MiniBatchLm
+from lmbench.optimizers.lm.solvers import SOLVERS
+from lmbench.options import BELOW_ONE, POSITIVE, Option, Settings, one_of, whole_number
+
+MOST_FULL_BATCH_ROWS = 1000
+_SHARED = MiniBatchOptimizer.options
+
+
+@register_optimizer("lm")
+class LevenbergMarquardt(Optimizer):
+    summary = "Levenberg-Marquardt: full batch on small data, mini-batch on the rest"
+    needs_residuals = True
+    options: ClassVar = {
+        "batch_size": Option(
+            "auto",
+            BATCH_SIZE.or_words("adaptive"),
+            "examples in a step; auto is full up to 1,000 rows and adaptive above",
+        ),
+        "damping": Option(
+            "auto",
+            POSITIVE.or_words("auto"),
+            "full batch: the first damping; mini-batch: the fixed damping μ",
+            {"times_auto": [0.15, 6]},
+        ),
+        "tolerance": TOLERANCE,
+        "solver": Option("auto", one_of("auto", *SOLVERS), "full batch: how Eq. 5 is solved"),
+        "cg_steps": Option(
+            20, whole_number(1, 10**6), "full batch: most iterations of the cg solver"
+        ),
+        "cg_tolerance": Option(0.1, BELOW_ONE, "full batch: relative residual that ends them"),
+        "active": Option(
+            128,
+            whole_number(1, 4096),
+            "mini-batch: examples with a loss that an adaptive batch aims at",
+            {"choice": [64, 128, 192]},
+        ),
+        "momentum": Option(0.6, BELOW_ONE, "mini-batch: share of the velocity that is kept"),
+        "decay": _SHARED["decay"],
+        "whiten": replace(_SHARED["whiten"], default=True),
+    }
+
+    @classmethod
+    def floats_held(cls, settings: Settings, size: Size) -> float:
+        batch = _batch_size(settings, size.n_rows)
+        if batch == "full":
+            side = {"gram": size.n_rows * size.n_outputs, "normal": size.n_parameters}.get(
+                settings["solver"], 0
+            )
+            activations = 3 * (size.n_rows + side) * size.n_units
+        else:
+            side = min(size.n_rows, LARGEST_BATCH if batch == "adaptive" else int(batch))
+            activations = 0
+        return super().floats_held(settings, size) + activations + 3 * side**2
+
+    def start(self) -> None:
+        size = _batch_size(self.settings, self.objective.n_rows)
+        method = FullBatchLm if size == "full" else MiniBatchLm
+        settings = {**self.settings, "batch_size": size}
+        self.method = method(self.objective, self.weights, settings, self.rng)
+        self.chosen = self.method.chosen
+
+    def step(self, progress: float) -> None:
+        self.method.step(progress)
+        self.weights, self.epochs = self.method.weights, self.method.epochs
+
+
+def _batch_size(settings: Settings, n_rows: int) -> int | str:
+    if settings["batch_size"] != "auto":
+        return settings["batch_size"]
+    # Only a mini-batch method can run part of an epoch.
+    whole_epochs = not isinstance(settings["epochs"], float)
+    return "full" if n_rows <= MOST_FULL_BATCH_ROWS and whole_epochs else "adaptive"

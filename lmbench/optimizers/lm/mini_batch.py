@@ -1,0 +1,69 @@
+"""Levenberg-Marquardt on mini-batches, with fixed damping μ and no rejected steps.
+
+t is the share of the budget used, m the examples in the batch, M the whitening metric, v the
+velocity, and η = decay(t). J has one row for each example that has a loss, r = √loss.
+
+    λ = m·l2·min(1, 5t)          c = μ + λ·‖M‖
+    v ← momentum·v               w ← w + η·v
+    p = −M·(Jᵀ(JMJᵀ + cI)⁻¹r + (λ/c)·w),  with r and J taken at that w
+    v ← v + p                    w ← w + η·p
+
+SPRING (Goldshlager, Abrahamsen and Lin, 2024) corrects the momentum with r + Jv. Moving first
+and linearising there gives the same correction without that product.
+"""
+
+import numpy as np
+
+from lmbench.optimizers.batches import MiniBatchOptimizer, flush_below
+from lmbench.optimizers.lm.solvers import least_shift, solve_shifted
+
+DAMPING = 40.0
+FIRST_BATCH, SMALLEST_BATCH, LARGEST_BATCH = 32, 8, 2048
+RAMP = 5
+
+
+class MiniBatchLm(MiniBatchOptimizer):
+    def start(self) -> None:
+        super().start()
+        self.damping = self.choose("damping", DAMPING * self.objective.scales.damping)
+        self.chosen["adaptive_batch"] = self.adaptive = self.settings["batch_size"] == "adaptive"
+        self.size = FIRST_BATCH if self.adaptive else self.settings["batch_size"]
+        self.chosen["batch_size"] = self.size
+        self.velocity = np.zeros_like(self.weights)
+
+    def step(self, progress: float) -> None:
+        rows = self.next_batch(self.size)
+        metric = self.metric()
+        eta = self.decay(progress)
+        penalty = len(rows) * self.objective.l2 * min(1.0, RAMP * progress)
+        c = self.damping + penalty * (metric.largest_eigenvalue if metric else 1.0)
+
+        self.velocity *= self.settings["momentum"]
+        self.add_multiple(self.velocity, self.weights, a=eta)
+
+        jacobian = self.objective.linearise_batch(self.weights, rows)
+        u = jacobian.residuals
+        if len(u):
+            gram = jacobian.gram(metric)
+            c = max(c, least_shift(gram))
+            solution = solve_shifted(gram, c, u)
+            u = np.zeros_like(u) if solution is None else solution
+        minus_p = self.add_multiple(self.weights, jacobian.transposed_times(u), a=penalty / c)
+        if metric:
+            metric.multiply(minus_p)
+        self.velocity -= minus_p
+        self.add_multiple(minus_p, self.weights, a=-eta)
+
+        if self.adaptive:
+            self._resize(len(rows), len(u))
+
+    def _resize(self, n_rows: int, n_active: int) -> None:
+        """Move halfway to the size that would have held the wanted number of active examples."""
+        wanted = self.settings["active"] * n_rows / max(n_active, 1)
+        halfway = min(max((self.size + wanted) / 2, SMALLEST_BATCH), LARGEST_BATCH)
+        self.size = int(min(halfway, 2 * self.size))
+        self.chosen["batch_size"] = round(self.rows_seen / self.steps)
+
+    def flush(self) -> None:
+        super().flush()
+        flush_below(self.velocity, 1e-16)

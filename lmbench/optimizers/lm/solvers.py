@@ -1,0 +1,133 @@
+"""Three ways to solve the paper's Eq. 5. With N rows and c = l2 + damping, the step is
+
+    p = −(JᵀJ/N + cI)⁻¹ g,    g = Jᵀr/N + l2·w
+
+A solver is built once for a point, and `step` redoes only what depends on the damping.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Protocol
+
+import numpy as np
+from scipy.linalg import get_lapack_funcs
+
+from lmbench.model.interfaces import Array, Linearisation
+from lmbench.options import Settings
+
+# Above this many rows and weights, conjugate gradients are cheaper than a factorisation.
+LARGEST_EXACT = 400
+
+
+@dataclass
+class System:
+    jacobian: Linearisation
+    weights: Array
+    l2: float
+    n_rows: int
+
+    @cached_property
+    def g(self) -> Array:
+        """Half of the objective's gradient."""
+        jacobian = self.jacobian
+        return jacobian.transposed_times(jacobian.residuals / self.n_rows) + self.l2 * self.weights
+
+
+class Solver(Protocol):
+    least_c: float  # below this, rounding breaks the factorisation
+
+    def __init__(self, system: System, settings: Settings) -> None: ...
+
+    def step(self, c: float) -> Array | None:
+        """p, or None if the factorisation failed."""
+
+
+def solve_shifted(matrix: Array, shift: float, right_side: Array) -> Array | None:
+    """(matrix + shift·I)⁻¹·right_side by Cholesky, overwriting the matrix. None if that fails."""
+    matrix.reshape(-1)[:: len(matrix) + 1] += shift
+    # A symmetric matrix's transpose is itself in the order that LAPACK takes without a copy.
+    solve = get_lapack_funcs("posv", dtype=matrix.dtype)
+    _, solution, failed = solve(matrix.T, right_side, lower=True, overwrite_a=True)
+    return None if failed else solution
+
+
+def least_shift(matrix: Array) -> float:
+    """In float32 Cholesky fails near 1e-6 of the mean diagonal: this is 1e-4 of it."""
+    return 840 * float(np.finfo(matrix.dtype).eps * matrix.trace()) / max(1, len(matrix))
+
+
+class GramSolver:
+    """On the R × R side: p = −(l2/c)·w − Jᵀ(JJᵀ + NcI)⁻¹(r − (l2/c)·Jw)."""
+
+    def __init__(self, system: System, settings: Settings) -> None:
+        self.system = system
+        self.gram = system.jacobian.gram()
+        self.jw = system.jacobian.times(system.weights)
+        self.least_c = least_shift(self.gram) / system.n_rows
+
+    def step(self, c: float) -> Array | None:
+        system, jacobian = self.system, self.system.jacobian
+        shrink = system.l2 / c
+        if not len(self.gram):
+            return -shrink * system.weights
+        right_side = shrink * self.jw - jacobian.residuals
+        u = solve_shifted(self.gram.copy(), system.n_rows * c, right_side)
+        return None if u is None else jacobian.transposed_times(u) - shrink * system.weights
+
+
+class NormalSolver:
+    """On the P × P side."""
+
+    def __init__(self, system: System, settings: Settings) -> None:
+        self.g = system.g
+        self.normal = system.jacobian.normal() / system.n_rows
+        self.least_c = least_shift(self.normal)
+
+    def step(self, c: float) -> Array | None:
+        return solve_shifted(self.normal.copy(), c, -self.g)
+
+
+class ConjugateGradientSolver:
+    """From p = 0, so that the model falls at every iterate and any of them is a sound step."""
+
+    least_c = 0.0
+
+    def __init__(self, system: System, settings: Settings) -> None:
+        self.system = system
+        self.most_steps = settings["cg_steps"]
+        self.tolerance = settings["cg_tolerance"]
+
+    def step(self, c: float) -> Array | None:
+        jacobian, n_rows = self.system.jacobian, self.system.n_rows
+        remainder = -self.system.g
+        p, direction = np.zeros_like(remainder), remainder.copy()
+        size = remainder @ remainder
+        small_enough = self.tolerance**2 * size
+        for _ in range(self.most_steps):
+            product = jacobian.transposed_times(jacobian.times(direction) / n_rows)
+            product += c * direction
+            length = size / (direction @ product)
+            p += length * direction
+            remainder -= length * product
+            size, previous_size = remainder @ remainder, size
+            if size <= small_enough:
+                break
+            direction *= size / previous_size
+            direction += remainder
+        return p
+
+
+SOLVERS: dict[str, type[Solver]] = {
+    "gram": GramSolver,
+    "normal": NormalSolver,
+    "cg": ConjugateGradientSolver,
+}
+
+
+def make_solver(system: System, settings: Settings) -> Solver:
+    name = settings["solver"]
+    if name == "auto":
+        n_residuals, n_weights = len(system.jacobian.residuals), len(system.weights)
+        exact = "gram" if n_residuals <= n_weights else "normal"
+        name = exact if min(n_residuals, n_weights) <= LARGEST_EXACT else "cg"
+    return SOLVERS[name](system, settings)

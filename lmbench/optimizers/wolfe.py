@@ -1,0 +1,62 @@
+"""SciPy's strong Wolfe line search, for objectives with kinks and in either precision."""
+
+import math
+import warnings
+from typing import NamedTuple
+
+import numpy as np
+from scipy.optimize import line_search
+
+from lmbench.model.interfaces import Array, Objective
+
+SUFFICIENT_DECREASE = 1e-4
+_ORIGIN, _UNIT = np.zeros(1), np.ones(1)
+
+
+class Point(NamedTuple):
+    weights: Array
+    value: float
+    gradient: Array
+
+
+def point_at(objective: Objective, weights: Array) -> Point:
+    return Point(weights, *objective.value_and_gradient(weights))
+
+
+def search_line(objective: Objective, start: Point, step: Array, flatness: float) -> Point | None:
+    """A lower point along `step`, trying its full length first; None if there is none.
+
+    `flatness` is Wolfe's c₂. At a ReLU's kink no point may be that flat; the lowest one with
+    sufficient decrease then serves.
+    """
+    start_slope = float(start.gradient @ step)
+    if not start_slope < 0:
+        return None
+    tried: dict[float, tuple[float, float]] = {}
+    best = start
+
+    # SciPy sees a function of the step length alone, or it would turn float32 into float64.
+    def probe(position: Array) -> tuple[float, float]:
+        nonlocal best
+        length = float(position[0])
+        if length not in tried:
+            point = point_at(objective, start.weights + length * step)
+            value = point.value if math.isfinite(point.value) else math.inf
+            tried[length] = value, float(point.gradient @ step)
+            enough = start.value + SUFFICIENT_DECREASE * length * start_slope
+            if value <= enough and value < best.value:
+                best = point
+        return tried[length]
+
+    with warnings.catch_warnings(action="ignore", category=RuntimeWarning):
+        line_search(
+            lambda position: probe(position)[0],
+            lambda position: np.array([probe(position)[1]]),
+            _ORIGIN,
+            _UNIT,
+            gfk=np.array([start_slope]),
+            old_fval=start.value,
+            c1=SUFFICIENT_DECREASE,
+            c2=flatness,
+        )
+    return None if best is start else best

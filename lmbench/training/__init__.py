@@ -1,0 +1,1 @@
+"""Training arrays under a budget. The command line and the estimator both come through here."""

@@ -1,0 +1,70 @@
+"""One network for all classes, or Algorithm 2: a two-output network for each binary problem."""
+
+from dataclasses import dataclass
+from itertools import combinations
+from typing import NamedTuple
+
+import numpy as np
+
+from lmbench.model.interfaces import Array
+from lmbench.model.network import Network
+
+STRATEGIES = ("joint", "ova", "ovo")
+
+
+class Task(NamedTuple):
+    """What one member learns. In a binary task, output 0 stands for classes[0]."""
+
+    classes: tuple[int, ...]
+    labels: Array
+    subset: Array | None = None
+
+
+def make_tasks(strategy: str, labels: Array) -> list[Task]:
+    """A class with no training rows gets no member."""
+    if strategy == "joint":
+        return [Task((), labels)]
+    present = np.unique(labels).tolist()
+    if strategy == "ova":
+        return [Task((one,), (labels != one).astype(np.intp)) for one in present]
+    tasks = []
+    for first, second in combinations(present, 2):
+        subset = np.flatnonzero((labels == first) | (labels == second))
+        tasks.append(Task((first, second), (labels[subset] == second).astype(np.intp), subset))
+    return tasks
+
+
+def count_members(strategy: str, n_classes: int) -> int:
+    return {"joint": 1, "ova": n_classes, "ovo": n_classes * (n_classes - 1) // 2}[strategy]
+
+
+@dataclass(frozen=True)
+class Classifier:
+    network: Network
+    n_classes: int
+    members: list[tuple[tuple[int, ...], Array]]  # each member's classes and weights
+
+    @property
+    def is_ensemble(self) -> bool:
+        return bool(self.members[0][0])
+
+    def scores(self, features: Array) -> Array:
+        """A column for each class; the highest is the prediction."""
+        if not self.is_ensemble:
+            return self.network.scores(self.members[0][1], features)
+        votes = np.zeros((self.n_classes, len(features)))
+        margins = np.zeros_like(votes)
+        for classes, weights in self.members:
+            outputs = self.network.scores(weights, features)
+            margin = outputs[:, 0] - outputs[:, 1]
+            for one, own_margin in zip(classes, (margin, -margin), strict=False):
+                votes[one] += own_margin > 0
+                margins[one] += own_margin
+        # Squeezed into (−1/2, 1/2), margins break ties but never outweigh a vote.
+        scores = votes + margins / (2 + 2 * np.abs(margins))
+        known = {one for classes, _ in self.members for one in classes}
+        scores[sorted(set(range(self.n_classes)) - known)] = -np.inf
+        return scores.T
+
+    def accuracy(self, features: Array, labels: Array) -> float:
+        return float(np.count_nonzero(self.scores(features).argmax(axis=1) == labels) / len(labels))
