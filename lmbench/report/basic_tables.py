@@ -1,0 +1,183 @@
+"""The tables of every report: accuracy, time, and the runs that gave no ordinary result."""
+
+from collections.abc import Iterator
+from statistics import fmean
+from typing import NamedTuple
+
+from lmbench.report import entries
+from lmbench.report.cells import Cell, Machine, Method, group_by, machine_of, mean_of, numbers
+from lmbench.report.entries import cell_fields, count, method_entry, method_grid, method_line
+from lmbench.report.results import Results
+from lmbench.report.table import CsvRow, Entry, Grid, Table, join
+
+MICROSECOND = 1e-6
+WHY_ABSENT = {
+    "missing": "asked for, not run yet",
+    "outdated": "run only with other data or code",
+    "on another machine": "a time budget buys other work there",
+}
+
+
+def accuracy_table(results: Results) -> Table:
+    cells = [cell for cell in results.cells if not cell.is_problem]
+    majority = ("majority rate", lambda column: entries.majority_entry(results.columns[column]))
+    grid = method_grid(cells, results.columns, entries.accuracy_entry, majority)
+    rows = [
+        {**cell_fields(cell), **entries.accuracy_fields(cell), **entries.gap_fields(cell)}
+        for column in results.columns.values()
+        for cell in column
+    ]
+    notes = [entries.ACCURACY_NOTE, seeds_note(cells)] if cells else ["Problems have no accuracy."]
+    return Table("accuracy", "Accuracy", [grid] if cells else [], rows, notes)
+
+
+def seeds_note(cells: list[Cell]) -> str:
+    asked = {
+        column: sorted({len(cell.runs) + len(cell.absent) for cell in group})
+        for column, group in group_by(cells, lambda cell: cell.column).items()
+    }
+    by_count = group_by(sorted(asked), lambda column: " or ".join(map(str, asked[column])))
+    if len(by_count) == 1:
+        return f"Seeds: {next(iter(by_count))}."
+    return f"Seeds: {'; '.join(f'{n} on {join(names)}' for n, names in by_count.items())}."
+
+
+def machine_name(machine: Machine) -> str:
+    return f"{machine.cpu}; {machine.blas}"
+
+
+def time_table(results: Results) -> Table:
+    """One grid for each machine."""
+    grids: list[Grid] = []
+    rows: list[CsvRow] = []
+    machines: list[Machine | None] = [*results.machines] or [None]
+    for machine in machines:
+        cells = [
+            cell
+            for cell in results.cells
+            if machine in ({machine_of(run) for run in cell.trained} or {machines[0]})
+        ]
+        grids.append(_time_grid(results, cells, machine))
+        rows += [_time_row(cell, machine) for cell in cells]
+    return Table("time", "CPU time", grids, rows, [entries.TIME_NOTE])
+
+
+def _time_grid(results: Results, cells: list[Cell], machine: Machine | None) -> Grid:
+    caption = f"On {machine_name(machine)}" if machine else ""
+    return method_grid(
+        cells, results.columns, lambda cell: entries.time_entry(cell, machine), caption=caption
+    )
+
+
+def _time_row(cell: Cell, machine: Machine | None) -> CsvRow:
+    runs = cell.completed_on(machine)
+    return {
+        **cell_fields(cell),
+        "seeds": len(runs),
+        **entries.summary_fields("cpu_seconds", numbers(runs, "cpu_seconds")),
+        "epochs_mean": mean_of(runs, "epochs"),
+        **entries.gap_fields(cell),
+        "cpu": machine and machine.cpu,
+        "blas": machine and machine.blas,
+    }
+
+
+def problems_table(cells: list[Cell]) -> Table:
+    lines, rows = [], []
+    for cell in cells:
+        iterations, cost = mean_of(cell.completed, "epochs"), mean_of(cell.completed, "train_loss")
+        ends = join(sorted({run["status"] for run in cell.runs}))
+        shown = [
+            Entry(cell.column),
+            method_entry(cell.method, cell.lm_kinds),
+            Entry("–" if iterations is None else f"{iterations:g}", iterations),
+            Entry("–" if cost is None else f"{cost:.6g}", cost),
+            entries.time_entry(cell, cell.machine, MICROSECOND)._replace(lm_kinds=frozenset()),
+            Entry(ends),
+        ]
+        lines.append(method_line(cell.method, shown, cell.column))
+        times = entries.summary_fields("cpu_seconds", numbers(cell.timed, "cpu_seconds"))
+        outcome = {"iterations": iterations, "final_cost": cost, **times, "status": ends}
+        rows.append({**cell_fields(cell), **outcome})
+    header = ["problem", "optimizer", "iterations", "final cost", "CPU µs", "ended"]
+    note = "CPU time is for one solve, mean ± standard deviation over repeated timings."
+    return Table("problems", "Test problems", [Grid(header, lines, keys=2)], rows, [note])
+
+
+def tuning_table(results: Results) -> Table | None:
+    cells = [cell for cell in results.cells if _searches(cell)]
+    if not cells:
+        return None
+    rows = [
+        {
+            **cell_fields(cell),
+            "trials": mean_of(_searches(cell), "trials"),
+            "shared_by_seeds": bool(cell.settings.get("search_once")),
+            **entries.summary_fields("search_seconds", numbers(_searches(cell), "cpu_seconds")),
+            "validation_accuracy_mean": validation_accuracy(cell),
+        }
+        for cell in cells
+    ]
+    note = (
+        "CPU seconds of one search on validation rows, mean ± standard deviation over seeds. "
+        "No other table includes this cost."
+    )
+    grid = method_grid(cells, results.columns, _tuning_entry)
+    return Table("tuning", "Cost of tuning", [grid], rows, [note])
+
+
+def _searches(cell: Cell) -> list[dict]:
+    """One for each seed, or the one that all seeds share."""
+    runs = (run for run in cell.trained if machine_of(run) == cell.machine)
+    searches = [dict(search) for run in runs if (search := run["search"])]
+    return searches[:1] if cell.settings.get("search_once") else searches
+
+
+def validation_accuracy(cell: Cell) -> float | None:
+    return mean_of(_searches(cell), "validation_accuracy")
+
+
+def _tuning_entry(cell: Cell) -> Entry:
+    searches = _searches(cell)
+    seconds = numbers(searches, "cpu_seconds")
+    shared = "shared" if cell.settings.get("search_once") else ""
+    remark = join([count(searches[0]["trials"], "trial"), shared])
+    return Entry(entries.plus_minus(seconds), fmean(seconds), remark, cell.lm_kinds)
+
+
+class Gap(NamedTuple):
+    column: str
+    method: Method
+    lm_kinds: frozenset[str]
+    state: str
+    reason: str
+
+
+def _gaps(results: Results) -> Iterator[tuple[Gap, int]]:
+    for column, cells in results.columns.items():
+        for cell in cells:
+            where = (column, cell.method, cell.lm_kinds)
+            for run in cell.runs:
+                if run["status"] in cell.gaps:
+                    yield Gap(*where, run["status"], run["reason"] or ""), run["seed"]
+            for seed, state in sorted(cell.absent.items()):
+                yield Gap(*where, state, WHY_ABSENT[state]), seed
+    for run in results.strays:
+        where = (run["dataset"], Method(run["loss"], run["optimizer"], None), frozenset())
+        yield Gap(*where, "stray", "no sweep asked for it, so no table counts it"), run["seed"]
+
+
+def gaps_table(results: Results) -> Table:
+    lines, rows = [], []
+    for gap, found in group_by(_gaps(results), lambda item: item[0]).items():
+        seeds = " ".join(str(seed) for _, seed in found)
+        shown = [Entry(gap.column), method_entry(gap.method, gap.lm_kinds), Entry(gap.state)]
+        shown += [Entry(seeds), Entry(gap.reason)]
+        lines.append(method_line(gap.method, shown, gap.column))
+        what = {"state": gap.state, "runs": len(found), "seeds": seeds, "reason": gap.reason}
+        rows.append({**entries.method_fields(gap.column, gap.method, gap.lm_kinds), **what})
+    notes = [f"{name} was unavailable: {reason}" for name, reason in results.unavailable.items()]
+    grids = [Grid(["data set", "pair", "state", "seeds", "reason"], lines, keys=2)] if lines else []
+    if not (grids or notes):
+        notes = ["None: every run that was asked for is here and ended normally."]
+    return Table("gaps", "Runs without an ordinary result", grids, rows, notes)

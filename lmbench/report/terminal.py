@@ -1,0 +1,60 @@
+"""Tables in the terminal. Columns that don't fit its width go on in a table below."""
+
+from rich import box
+from rich.cells import cell_len
+from rich.console import Console
+from rich.table import Table as RichTable
+from rich.text import Text
+
+from lmbench.report.formats import printable
+from lmbench.report.table import Entry, Grid, Table
+
+GUTTER = 2
+
+
+def plain(text: str, style: str = "") -> Text:
+    """Text that rich reads no markup in."""
+    return Text(printable(text), style)
+
+
+def print_table(table: Table, console: Console) -> None:
+    console.print()
+    console.print(plain(table.title, "bold"))
+    for grid in table.grids:
+        if grid.caption:
+            console.print(plain(grid.caption, "italic"))
+        _print_grid(grid, console)
+    for note in table.footnotes:
+        console.print(plain(note, "dim"))
+
+
+def _print_grid(grid: Grid, console: Console) -> None:
+    widths = [_width(grid, column, console.width) for column in range(len(grid.header))]
+    for columns in grid.split(console.width + GUTTER, lambda column: widths[column] + GUTTER):
+        shown = RichTable(
+            box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 0, 0, 1)
+        )
+        for column in columns:
+            shown.add_column(
+                plain(grid.header[column]),
+                justify="right" if grid.is_numeric(column) else "left",
+                max_width=widths[column],
+                overflow="fold",
+            )
+        for entries in grid.lines_in(columns):
+            shown.add_row(*map(_text, entries))
+        console.print(shown)
+        console.print()
+
+
+def _width(grid: Grid, column: int, room: int) -> int:
+    """Numbers keep to one line; headings, remarks and long names wrap."""
+    entries = [line.entries[column] for line in grid.lines]
+    words = " ".join([grid.header[column], *(entry.remark for entry in entries)]).split()
+    widest = max(map(cell_len, [*words, *(entry.marked for entry in entries)]), default=1)
+    return min(widest, max(room * 2 // 5, 20))
+
+
+def _text(entry: Entry) -> Text:
+    remark = ["\n", plain(entry.remark, "yellow")] if entry.remark else []
+    return Text.assemble(plain(entry.marked), *remark)
