@@ -1,0 +1,1 @@
+"""lmbench measured beside its peers; see README.md in this folder."""
