@@ -1,0 +1,1 @@
+"""Many runs: from a plan, through worker processes, into a results folder."""

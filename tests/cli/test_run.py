@@ -1,0 +1,140 @@
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+import lmbench
+from tests.cli.commands import call, invoke, numbers, records, write_plugin
+
+IRIS = "run --dataset iris --loss hinge --opt lm"
+
+
+def imported_by(command):
+    arguments = [sys.executable, "-X", "importtime", "-m", "lmbench", *command.split()]
+    lines = subprocess.run(arguments, capture_output=True, text=True, check=True).stderr
+    return {line.rpartition("|")[2].strip().partition(".")[0] for line in lines.splitlines()}
+
+
+@pytest.mark.parametrize("command", ["--help", "run --help", "sweep --help", "report --help"])
+def test_help_imports_no_numerical_library(command):
+    modules = imported_by(command)
+    assert "click" in modules
+    assert not modules & {"numpy", "scipy", "pandas", "pyarrow", "sklearn", "matplotlib"}
+
+
+def test_a_run_on_a_bundled_set_imports_no_slow_library():
+    modules = imported_by(IRIS)
+    assert "numpy" in modules
+    assert not modules & {"openml", "sklearn", "matplotlib", "pandas", "pyarrow", "distributed"}
+
+
+def test_the_summary_tells_what_the_record_holds():
+    result = invoke(f"{IRIS} --epochs 3")
+    (record,) = records()
+    assert result.exit_code == 0
+    assert f"{record['test_accuracy']:.2%} (majority rate 33.33%)" in result.stdout
+    for text in ("CPU time", "finished after 3 epochs", "batch_size=full", "hidden=50,35"):
+        assert text in result.stdout
+
+
+def test_json_is_the_stored_record_and_repeats_to_the_bit():
+    printed = [json.loads(call(f"{IRIS} --json --out there").stdout) for _ in range(2)]
+    assert printed == records("there")
+    assert numbers(printed[0]) == numbers(printed[1])
+
+
+def test_the_order_and_spelling_of_options_do_not_change_a_runs_key():
+    invoke("run --dataset iris --loss ce --opt sgd --lr 0.01 --epochs 1")
+    invoke("run --set epochs=1.0 --set lr=1e-2 --opt sgd --loss ce --dataset iris")
+    invoke("run --dataset iris --loss ce --opt sgd --lr 0.02 --epochs 1")
+    first, second, other = (record["key"] for record in records())
+    assert first == second != other
+
+
+def test_a_problem_shows_its_solution():
+    result = invoke("run --problem bowl --opt bfgs")
+    assert (result.exit_code, records()[0]["test_accuracy"]) == (0, None)
+    assert "solution=2,-5" in result.stdout
+
+
+def test_a_diverged_run_exits_with_1():
+    result = invoke("run --dataset iris --loss hinge --opt sgd --lr 1e6")
+    assert result.exit_code == 1
+    assert records()[0]["reason"] in result.stdout
+
+
+def test_unavailable_data_exits_with_1_and_says_how_to_supply_it():
+    result = invoke("run --dataset mnist --loss hinge --opt lm")
+    assert (result.exit_code, "LMBENCH_DATA_DIR" in result.stderr) == (1, True)
+
+
+def test_a_users_file_is_described_and_its_names_stay_text():
+    rows = "".join(f"{i % 7 + 0.5},{'ab'[i % 2]},{i % 3 - 0.25}\n" for i in range(40))
+    Path("[red]x.csv").write_text("width,[bold]kind,depth\n" + rows)
+    result = invoke("run --dataset [red]x.csv --target [bold]kind --loss ce --opt lm --epochs 2")
+    assert result.exit_code == 0
+    assert "[bold]kind" in result.stderr
+    assert "[red]x" in result.stdout
+
+
+def test_a_plugin_that_prints_leaves_json_alone():
+    write_plugin("my.py", on_call="print('hello')")
+    result = call("run --dataset iris --loss mine --opt lm --epochs 1 --plugin my.py --json")
+    assert (json.loads(result.stdout)["loss"], "hello" in result.stderr) == ("mine", True)
+
+
+@pytest.mark.parametrize(
+    ("command", "message"),
+    [
+        ("run --dataset irsi --loss hinge --opt lm", "Did you mean 'iris'"),
+        ("run --dataset iris --loss hnige --opt lm", "Did you mean 'hinge'"),
+        ("run --dataset iris --opt lm", "Give --loss"),
+        ("run --dataset iris --loss ce", "Give --opt"),
+        ("run --opt lm", "either --dataset"),
+        ("run --problem bowl --loss ce --opt gd", "leave out --loss"),
+        ("run --problem iris --opt gd", "rosenbrock"),
+        ("run --dataset openml-suite:99 --loss ce --opt lm", "lmbench sweep"),
+        (f"{IRIS} --epochs -1", "epochs"),
+        (f"{IRIS} --seed -1", "seed"),
+        (f"{IRIS} --split official", "official"),
+        (f"{IRIS} --set momentum", "NAME=VALUE"),
+        (f"{IRIS} --epochs 1 --set epochs=2", "given twice"),
+        (f"{IRIS} --out file/folder", "Can't keep results"),
+        ("sweep --preset papr", "Did you mean 'paper'"),
+        ("sweep absent.yaml", "absent.yaml"),
+        ("sweep file --preset fair", "not both"),
+        ("sweep --dataset iris --opt lbfgs --lr 1", "'lr'"),
+        ("sweep --dataset iris --split official", "official"),
+        ("sweep --dataset ,", "empty"),
+        ("sweep --dataset iris --seeds 0", "--seeds"),
+        ("sweep --dataset iris --jobs 0", "--jobs"),
+        ("report", "results"),
+        ("report --format pdf", "md, csv, tex, html"),
+        ("report --target-accuracy 95", "between 0 and 1"),
+    ],
+)
+def test_wrong_input_is_refused_before_any_work(command, message):
+    Path("file").touch()
+    result = invoke(command)
+    assert (result.exit_code, result.stdout) == (2, "")
+    assert message in result.stderr
+    assert not Path("results").exists()
+
+
+def test_list_shows_every_kind_of_name_and_presets_that_can_be_copied():
+    text = invoke("list").stdout
+    assert {"pendigits", "hinge-eq14", "cg-dy", "rosenbrock"} <= set(text.split())
+    assert "momentum=" in text
+    (path,) = (line.split(maxsplit=1)[1] for line in text.splitlines() if "fair.yaml" in line)
+    Path("mine.yaml").write_text(Path(path).read_text())
+    assert "80 runs" in invoke("sweep mine.yaml --dataset iris --seeds 1 --dry-run").stdout
+
+
+def test_a_dataframe_gives_the_result_of_its_file():
+    frame = pd.DataFrame({"kind": list("ab") * 20, "x": [i % 7 + 0.5 for i in range(40)]})
+    frame.to_csv("my.csv", index=False)
+    one, other = (lmbench.run(d, "ce", "lm", target="kind") for d in (frame, Path("my.csv")))
+    assert numbers(one)[1:] == numbers(other)[1:]

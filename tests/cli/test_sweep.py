@@ -1,0 +1,119 @@
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import lmbench
+from lmbench.experiment.manifest import read_manifests
+from tests.cli.commands import call, invoke, numbers, records, write_plugin
+
+SMALL = "sweep --dataset iris --loss hinge --opt lm,sgd --seeds 2 --epochs 3"
+
+
+def test_two_workers_one_worker_and_a_single_run_give_the_same_numbers():
+    assert invoke(f"{SMALL} --jobs 1 --out one").exit_code == 0
+    assert invoke(f"{SMALL} --jobs 2 --out two").exit_code == 0
+    one, two = (sorted(map(numbers, records(folder))) for folder in ("one", "two"))
+    assert (len(one), one) == (4, two)
+    assert {record["workers"] for record in records("two")} == {2}
+    assert numbers(lmbench.run("iris", "hinge", "sgd", seed=1, epochs=3, out=None)) in one
+
+
+def test_a_sweep_resumes_and_a_stray_run_leaves_its_tables_alone():
+    assert "4 runs: 0 already done" in invoke(f"{SMALL} --dry-run").stdout
+    assert not Path("results").exists()
+    invoke(SMALL)
+    before, table = records(), Path("results/accuracy.csv").read_text()
+    assert "2 to run" in invoke(f"{SMALL} --seeds 3 --dry-run").stdout
+    invoke("run --dataset iris --loss hinge --opt lm --epochs 1 --hidden 1")
+    invoke("run --dataset iris --loss hinge --opt lm --epochs 3 --seed 7")
+    recorded_command = read_manifests(Path("results"))[0].command.removeprefix("lmbench")
+    assert "4 already done, 0 to run" in invoke(recorded_command).stderr
+    assert records()[:-2] == before
+    assert Path("results/accuracy.csv").read_text() == table
+
+
+def test_a_diverged_run_is_shown_and_the_sweep_goes_on():
+    for _ in ("first", "resumed"):
+        result = invoke("sweep --dataset iris --loss hinge --opt sgd,lbfgs --seeds 1 --lr 1e6")
+        assert (result.exit_code, "diverged" in result.stdout) == (1, True)
+        assert len(records()) == 2
+    statuses = {record["optimizer"]: record["status"] for record in records()}
+    assert statuses["sgd"] == "diverged"
+    assert statuses["lbfgs"] in ("finished", "converged")
+    assert "diverged" in Path("results/accuracy.md").read_text()
+
+
+def test_the_others_run_when_a_data_set_is_unavailable():
+    result = invoke("sweep --dataset mnist,iris --loss ce --opt lm --seeds 1 --epochs 1")
+    assert result.exit_code == 1
+    assert "mnist_784" in result.stderr
+    assert "LMBENCH_DATA_DIR" in result.stderr
+    assert [record["dataset"] for record in records()] == ["iris"]
+
+
+def test_seeds_share_one_search_also_on_resuming():
+    command = (
+        "sweep --dataset iris --loss ce --opt lm --epochs 2 --l2 search --set search_once=true"
+    )
+    invoke(f"{command} --seeds 2 --jobs 2")
+    invoke(f"{command} --seeds 3")
+    searches = [record["search"] for record in records()]
+    assert searches[0]["cpu_seconds"] > 0  # a search done again would have its own time
+    assert searches == [searches[0]] * 3
+
+
+def test_editing_a_plugin_or_a_data_file_reruns_its_results():
+    def rerun():
+        assert call("sweep study/plan.yaml").returncode == 0
+        return records()
+
+    Path("study").mkdir()
+    Path("study/plan.yaml").write_text(
+        "plugins: [my.py]\ndatasets: [my.csv]\npairs: [mine/lm]\nseeds: 1\nsettings: {epochs: 1}"
+    )
+    table = "x,kind\n" + "0.5,a\n1.5,b\n" * 9
+    Path("study/my.csv").write_text(table)
+    write_plugin("study/my.py", margin=1.0)
+    rerun()
+    write_plugin("study/my.py", margin=2.0)
+    first, second = rerun()
+    assert first["history"][0]["train_loss"] < second["history"][0]["train_loss"]
+    assert "0 to run." in call("sweep study/plan.yaml --dry-run").stdout
+    Path("study/my.csv").write_text(table + "2.5,b\n")
+    assert "1 to run." in call("sweep study/plan.yaml --dry-run").stdout
+
+
+def test_a_wrong_derivative_is_refused_before_the_sweep_starts():
+    write_plugin("my.py", slope="-minus_signs")
+    result = call("sweep --dataset iris --loss mine --plugin my.py")
+    assert (result.returncode, "mine" in result.stderr, records()) == (2, True, [])
+
+
+def test_a_run_that_keeps_killing_its_worker_fails_alone_and_is_tried_on_resuming():
+    write_plugin("my.py", on_call="os.path.exists('crash') and os.kill(os.getpid(), 9)")
+    command = "sweep --dataset iris --loss mine,ce --opt lm --seeds 1 --epochs 1 --plugin my.py"
+    Path("crash").touch()
+    result = call(f"{command} --jobs 1")
+    assert (result.returncode, "died twice" in result.stderr) == (1, True)
+    assert {r["loss"]: r["status"] for r in records()} == {"mine": "failed", "ce": "finished"}
+    Path("crash").unlink()
+    assert call(command).returncode == 0
+    assert [(r["loss"], r["status"]) for r in records()[2:]] == [("mine", "finished")]
+
+
+def test_the_api_works_from_a_script_without_a_main_guard():
+    Path("script.py").write_text(
+        "import json, lmbench\n"
+        "asked = dict(dataset='iris', loss='ce', opt=['lm'], seeds=2, hidden=[4, 3], quiet=True)\n"
+        "lmbench.run('iris', 'ce', 'lm', hidden=[4, 3], quiet=True)\n"
+        "done = lmbench.sweep(**asked, dry_run=True).done.tolist()\n"
+        "frame = lmbench.sweep(**asked)\n"
+        "assert frame.equals(lmbench.load_results('results'))\n"
+        "print(json.dumps([done, frame.test_accuracy.tolist()]))\n"
+    )
+    result = subprocess.run([sys.executable, "script.py"], capture_output=True, text=True)
+    assert result.stderr == ""
+    assert json.loads(result.stdout) == [[True, False], [r["test_accuracy"] for r in records()]]
+    recorded_command = read_manifests(Path("results"))[0].command.removeprefix("lmbench")
+    assert "2 already done" in invoke(f"{recorded_command} --dry-run").stdout

@@ -1,0 +1,84 @@
+"""A real Dask scheduler and worker processes, on loopback, away from the sweep's files."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+from contextlib import ExitStack
+from pathlib import Path
+
+import pytest
+from distributed import Client
+
+import lmbench
+from tests.cli.commands import LMBENCH, call, numbers, records, started, wait_until, write_plugin
+
+LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
+SWEEP = "sweep --dataset my.csv --loss mine --opt lm --epochs 2 --plugin my.py"
+# Takes a while, and fails if another run of the same process is here at the same time.
+ALONE = (
+    "name = f'busy{os.getpid()}'; os.mkdir(name); __import__('time').sleep(0.03); os.rmdir(name)"
+)
+
+
+class Cluster:
+    def __init__(self, folder, stack):
+        self.folder, self.stack = folder, stack
+        contact = folder / "scheduler.json"
+        self.scheduler = self._start("scheduler", "--port", "0", "--scheduler-file", contact)
+        wait_until(lambda: contact.exists() and contact.read_text().rstrip().endswith("}"))
+        self.address = json.loads(contact.read_text())["address"]
+        self.client = stack.enter_context(Client(self.address, set_as_default=False))
+
+    def add_workers(self, count, **environment):
+        wanted = len(self.client.nthreads()) + count
+        arguments = "worker", self.address, "--no-nanny", "--nthreads", "2"
+        workers = [self._start(*arguments, **environment) for _ in range(count)]
+        self.client.wait_for_workers(wanted, timeout=90)
+        return workers
+
+    def _start(self, program, *arguments, **environment):
+        command = [sys.executable, "-m", f"distributed.cli.dask_{program}", *arguments, *LOOPBACK]
+        quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+        process = started(command, cwd=self.folder, env=os.environ | environment, **quiet)
+        return self.stack.enter_context(process)
+
+
+@pytest.fixture
+def cluster(tmp_path):
+    Path("my.csv").write_text("x,kind\n" + "".join(f"{i % 9}.5,{'ab'[i % 2]}\n" for i in range(50)))
+    write_plugin("my.py", on_call=ALONE)
+    with ExitStack() as stack:
+        yield Cluster(tmp_path, stack)
+
+
+def test_a_sweep_survives_a_killed_worker_and_equals_a_local_one(cluster):
+    victim, _ = cluster.add_workers(2)
+    with started(
+        [*LMBENCH, *SWEEP.split(), "--seeds", "12", "--scheduler", cluster.address]
+    ) as sweep:
+        wait_until(records)
+        victim.kill()
+        assert len(records()) < 12
+        _, messages = sweep.communicate(timeout=90)
+    assert (sweep.returncode, "Traceback" in messages) == (0, False), messages
+    assert sorted(record["seed"] for record in records()) == list(range(12))
+    call(f"{SWEEP} --seeds 1 --out local")
+    assert numbers(records("local")[0]) in map(numbers, records())
+
+
+def test_a_worker_with_other_code_is_refused_whenever_it_joins(cluster, tmp_path):
+    copy = shutil.copytree(Path(lmbench.__file__).parent, tmp_path / "other" / "lmbench")
+    with (copy / "model" / "losses.py").open("a") as file:
+        file.write("\nEDITED = True\n")
+    command = f"{SWEEP} --scheduler {cluster.address}"
+    with started([*LMBENCH, *command.split()]) as sweep:
+        assert any("waiting" in line for line in sweep.stderr)
+        cluster.add_workers(1, PYTHONPATH=str(copy.parent))
+        assert "different code joined" in sweep.stderr.read()
+        assert sweep.wait(timeout=60) == 2
+    refused = call(command)
+    (worker,) = cluster.client.nthreads()
+    assert (refused.returncode, f"Different code on {worker}" in refused.stderr) == (2, True)
+    assert records() == []
