@@ -3,7 +3,7 @@
 from lmbench.data.dataset import Dataset
 from lmbench.data.entries import CatalogEntry, catalog
 from lmbench.data.features import Scaler, fit_scaler
-from lmbench.data.load import load_dataset, resolve_names
+from lmbench.data.load import dataset_from_frame, load_dataset, resolve_names
 from lmbench.data.splits import Split, prepare, stratified_split
 
 __all__ = [
@@ -12,6 +12,7 @@ __all__ = [
     "Scaler",
     "Split",
     "catalog",
+    "dataset_from_frame",
     "fit_scaler",
     "load_dataset",
     "prepare",

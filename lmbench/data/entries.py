@@ -9,7 +9,7 @@ from typing import Any, get_args
 import yaml
 
 from lmbench.data.dataset import Scaling
-from lmbench.errors import InputError, unknown
+from lmbench.errors import DataUnavailable, InputError, unknown
 
 FILE_NAME = "datasets.yaml"
 
@@ -41,6 +41,20 @@ class CatalogEntry:
     sheet: str | None = None
     credit: str = ""
     licence: str = ""
+
+    @property
+    def stand_in(self) -> str:
+        """The file in LMBENCH_DATA_DIR that replaces the download."""
+        return f"{self.name.replace(':', '-')}.parquet"
+
+    def check_shape(self, **found: int | None) -> None:
+        """Refuse data whose rows, features or classes are not as stated."""
+        for key, count in found.items():
+            if None not in (stated := getattr(self, key), count) and stated != count:
+                raise (InputError if self.file else DataUnavailable)(
+                    f"The data has the wrong shape: {count:,} {key}, where {FILE_NAME} says "
+                    f"{stated:,}."
+                )
 
 
 def catalog() -> dict[str, CatalogEntry]:

@@ -1,0 +1,71 @@
+"""A table as a source gives it: named Arrow columns whose meaning is not settled yet."""
+
+import unicodedata
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pyarrow as pa
+
+from lmbench.data import limits
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    columns: dict[str, pa.ChunkedArray]  # a dictionary type marks a column declared categorical
+    rows: np.ndarray  # each row's number in messages
+    decimal: str | None = "."  # the decimal mark in text, or None if the file doesn't show it
+    target: str | None = None  # the source's own choice
+    ignored: tuple[str, ...] = ()  # columns that the source marks as no features
+    official_test: np.ndarray | None = None
+    notes: tuple[str, ...] = ()
+
+
+def named(names: Iterable[object], columns: Iterable[Any]) -> dict[str, pa.ChunkedArray]:
+    """Columns under tidy, distinct names. One without a name is called by its position."""
+    result: dict[str, pa.ChunkedArray] = {}
+    for position, (raw, column) in enumerate(zip(names, columns, strict=True), start=1):
+        name = " ".join(unicodedata.normalize("NFKC", str(raw)).split()) or f"column {position}"
+        while name in result:
+            name += f" ({position})"
+        result[name] = pa.chunked_array([column]) if isinstance(column, pa.Array) else column
+    return result
+
+
+def row_numbers(count: int) -> np.ndarray:
+    return np.arange(1, count + 1)
+
+
+def from_objects(values: Sequence[object]) -> pa.Array:
+    """A column of Python values: typed if they are of one kind, else as text."""
+    try:
+        return pa.array(values, from_pandas=True)
+    except (pa.ArrowException, OverflowError):
+        return pa.array([None if value is None else str(value) for value in values], pa.string())
+
+
+def frame_table(frame: "pd.DataFrame") -> Table:
+    limits.check_cells(*frame.shape)
+    columns = [from_objects(series) for _, series in frame.items()]
+    return Table(named(frame.columns, columns), row_numbers(len(frame)))
+
+
+def to_numpy(column: pa.ChunkedArray) -> np.ndarray:
+    """A numeric column, with NaN for null."""
+    # Arrow's own conversion imports pandas, which takes longer than reading most files.
+    if column.null_count:
+        return column.to_numpy()
+    return np.from_dlpack(column.chunk(0) if column.num_chunks == 1 else column.combine_chunks())
+
+
+def narrowed(numbers: np.ndarray) -> np.ndarray:
+    """The numbers as bytes if they fit: a table of pixels then takes an eighth of the memory."""
+    if numbers.dtype != np.uint8 and numbers.min() >= 0 and numbers.max() < 256:
+        small = numbers.astype(np.uint8)
+        if np.array_equal(small, numbers):
+            return small
+    return numbers
