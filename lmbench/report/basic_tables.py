@@ -1,5 +1,6 @@
 """The tables of every report: accuracy, time, and the runs that gave no ordinary result."""
 
+from collections import Counter
 from collections.abc import Iterator
 from statistics import fmean
 from typing import NamedTuple
@@ -55,7 +56,8 @@ def time_table(results: Results) -> Table:
         cells = [
             cell
             for cell in results.cells
-            if machine in ({machine_of(run) for run in cell.trained} or {machines[0]})
+            if machine in map(machine_of, cell.trained)
+            or (not cell.trained and machine == machines[0])
         ]
         grids.append(_time_grid(results, cells, machine))
         rows += [_time_row(cell, machine) for cell in cells]
@@ -105,16 +107,16 @@ def problems_table(cells: list[Cell]) -> Table:
 
 
 def tuning_table(results: Results) -> Table | None:
-    cells = [cell for cell in results.cells if _searches(cell)]
+    cells = [cell for cell in results.cells if cell.searches]
     if not cells:
         return None
     rows = [
         {
             **cell_fields(cell),
-            "trials": mean_of(_searches(cell), "trials"),
+            "trials": mean_of(cell.searches, "trials"),
             "shared_by_seeds": bool(cell.settings.get("search_once")),
-            **entries.summary_fields("search_seconds", numbers(_searches(cell), "cpu_seconds")),
-            "validation_accuracy_mean": validation_accuracy(cell),
+            **entries.summary_fields("search_seconds", numbers(cell.searches, "cpu_seconds")),
+            "validation_accuracy_mean": cell.validation_accuracy,
         }
         for cell in cells
     ]
@@ -126,22 +128,10 @@ def tuning_table(results: Results) -> Table | None:
     return Table("tuning", "Cost of tuning", [grid], rows, [note])
 
 
-def _searches(cell: Cell) -> list[dict]:
-    """One for each seed, or the one that all seeds share."""
-    runs = (run for run in cell.trained if machine_of(run) == cell.machine)
-    searches = [dict(search) for run in runs if (search := run["search"])]
-    return searches[:1] if cell.settings.get("search_once") else searches
-
-
-def validation_accuracy(cell: Cell) -> float | None:
-    return mean_of(_searches(cell), "validation_accuracy")
-
-
 def _tuning_entry(cell: Cell) -> Entry:
-    searches = _searches(cell)
-    seconds = numbers(searches, "cpu_seconds")
+    seconds = numbers(cell.searches, "cpu_seconds")
     shared = "shared" if cell.settings.get("search_once") else ""
-    remark = join([count(searches[0]["trials"], "trial"), shared])
+    remark = join([count(cell.searches[0]["trials"], "trial"), shared])
     return Entry(entries.plus_minus(seconds), fmean(seconds), remark, cell.lm_kinds)
 
 
@@ -176,8 +166,12 @@ def gaps_table(results: Results) -> Table:
         lines.append(method_line(gap.method, shown, gap.column))
         what = {"state": gap.state, "runs": len(found), "seeds": seeds, "reason": gap.reason}
         rows.append({**entries.method_fields(gap.column, gap.method, gap.lm_kinds), **what})
-    notes = [f"{name} was unavailable: {reason}" for name, reason in results.unavailable.items()]
     grids = [Grid(["data set", "pair", "state", "seeds", "reason"], lines, keys=2)] if lines else []
-    if not (grids or notes):
-        notes = ["None: every run that was asked for is here and ended normally."]
+    notes = notices(results) or ["None: every run that was asked for is here and ended normally."]
     return Table("gaps", "Runs without an ordinary result", grids, rows, notes)
+
+
+def notices(results: Results) -> list[str]:
+    states = entries.gaps_text(Counter(sorted(gap.state for gap, _ in _gaps(results))))
+    lines = [f"Runs without an ordinary result: {states}."] if states else []
+    return lines + [f"{name} was unavailable: {why}" for name, why in results.unavailable.items()]

@@ -128,6 +128,17 @@ class Cell:
     def overran(self) -> bool:
         return self.time_budget is not None and (self.seconds or 0) > OVERRUN * self.time_budget
 
+    @cached_property
+    def searches(self) -> list[Mapping[str, Any]]:
+        """One for each seed, or the one that all seeds share."""
+        runs = (run for run in self.trained if machine_of(run) == self.machine)
+        searches: list[Mapping[str, Any]] = [search for run in runs if (search := run["search"])]
+        return searches[:1] if self.settings.get("search_once") else searches
+
+    @property
+    def validation_accuracy(self) -> float | None:
+        return mean_of(self.searches, "validation_accuracy")
+
     @property
     def official_split(self) -> bool:
         return self.settings.get("split") == "official"

@@ -114,7 +114,7 @@ def method_grid(
         entries = {item.column: entry(item) for item in row}
         cells = [entries.get(column, BLANK) for column in shown]
         lines.append(method_line(method, [method_entry(method), *cells]))
-    return Grid(["pair", *shown], lines, caption)
+    return Grid(["pair", *shown], lines, caption, column_datasets=dict(enumerate(shown, 1)))
 
 
 def method_fields(column: str, method: Method, lm_kinds: frozenset[str]) -> dict[str, object]:

@@ -52,6 +52,6 @@ def _markdown_entry(entry: Entry) -> str:
 
 
 def _markdown_grid(grid: Grid) -> str:
-    rule = ["--:" if grid.is_numeric(column) else ":--" for column in range(len(grid.header))]
+    rule = ["--:" if grid.numeric[column] else ":--" for column in range(len(grid.header))]
     body = (map(_markdown_entry, line.entries) for line in grid.lines)
     return "\n".join(f"| {' | '.join(row)} |" for row in [map(_markdown, grid.header), rule, *body])

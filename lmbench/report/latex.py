@@ -38,7 +38,7 @@ _ACCENTS = dict(
 def _character(char: str) -> str:
     if char in _SYMBOLS or char.isascii():
         return _SYMBOLS.get(char, char)
-    letter, *marks = unicodedata.normalize("NFD", char)
+    letter, *marks = list(unicodedata.normalize("NFD", char))
     if letter.isascii() and len(marks) == 1 and marks[0] in _ACCENTS:
         return f"\\{_ACCENTS[marks[0]]}{{{letter}}}"
     return f"(U+{ord(char):04X})"
@@ -83,7 +83,7 @@ def _entry(entry: Entry, align: str) -> str:
 
 
 def _longtable(grid: Grid, columns: Sequence[int]) -> str:
-    aligns = ["r" if grid.is_numeric(column) else "l" for column in columns]
+    aligns = ["r" if grid.numeric[column] else "l" for column in columns]
     headings = [[escape(line) for line in _heading(grid, column)] for column in columns]
     body = [" & ".join(map(_entry, entries, aligns)) + r" \\" for entries in grid.lines_in(columns)]
     return "\n".join(

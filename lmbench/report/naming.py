@@ -89,3 +89,11 @@ def _variant(cell: Cell, names: Sequence[str]) -> tuple[tuple[str, str], ...]:
 def _order(cell: Cell, names: Sequence[str]) -> list[tuple[float, str]]:
     values = (cell.settings.get(name) for name in names)
     return [(v, "") if isinstance(v, int | float) else (-1, setting_text(v)) for v in values]
+
+
+def budget_text(cell: Cell) -> str:
+    epochs = cell.settings.get("epochs")
+    limits = [] if cell.time_budget is None else [f"{setting_text(cell.time_budget)} s"]
+    if isinstance(epochs, int | float):
+        limits.append(f"{setting_text(epochs)} epoch{'' if epochs == 1 else 's'}")
+    return " or ".join(limits) or f"{epochs} epochs"

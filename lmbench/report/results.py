@@ -155,7 +155,7 @@ def _cell(
 ) -> Cell:
     runs, absent = [], {}
     for seed in sorted(request.seeds_by_label[label]):
-        if (key := request.keys.get(seed)) in by_key:
+        if (key := request.keys.get(seed, "")) in by_key:
             runs.append(by_key[key])
         else:
             absent[seed] = "outdated" if seed in outdated else "missing"

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import NamedTuple
 
 CsvRow = Mapping[str, object]
@@ -44,9 +45,12 @@ class Grid:
     caption: str = ""
     dataset: str | None = None  # if all of it is about one
     keys: int = 1  # leading columns that name a line, and are repeated when it is split
+    column_datasets: Mapping[int, str] = field(default_factory=dict)  # columns about one data set
 
-    def is_numeric(self, column: int) -> bool:
-        return any(line.entries[column].number is not None for line in self.lines)
+    @cached_property
+    def numeric(self) -> list[bool]:
+        columns = range(len(self.header))
+        return [any(line.entries[c].number is not None for line in self.lines) for c in columns]
 
     def split(self, room: int, width: Callable[[int], int]) -> list[list[int]]:
         """The columns in groups that each fit the room, given each column's width."""
@@ -70,7 +74,7 @@ class Table:
     title: str
     grids: Sequence[Grid]
     csv_rows: Sequence[CsvRow]
-    notes: Sequence[str] = field(default=())
+    notes: Sequence[str] = ()
 
     @property
     def footnotes(self) -> list[str]:

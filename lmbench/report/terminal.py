@@ -37,7 +37,7 @@ def _print_grid(grid: Grid, console: Console) -> None:
         for column in columns:
             shown.add_column(
                 plain(grid.header[column]),
-                justify="right" if grid.is_numeric(column) else "left",
+                justify="right" if grid.numeric[column] else "left",
                 max_width=widths[column],
                 overflow="fold",
             )
@@ -56,5 +56,5 @@ def _width(grid: Grid, column: int, room: int) -> int:
 
 
 def _text(entry: Entry) -> Text:
-    remark = ["\n", plain(entry.remark, "yellow")] if entry.remark else []
-    return Text.assemble(plain(entry.marked), *remark)
+    remark = [plain(entry.remark, "yellow")] if entry.remark else []
+    return Text("\n").join([plain(entry.marked), *remark])

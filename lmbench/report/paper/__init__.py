@@ -1,0 +1,1 @@
+"""The two papers' tables, figures and claims, beside what the records show."""

@@ -1,0 +1,223 @@
+"""The paper's Tables 1 to 4 and the BFGS paper's Table 1, with published numbers beside ours."""
+
+from collections.abc import Callable, Sequence
+
+from lmbench.report import entries
+from lmbench.report.basic_tables import MICROSECOND, machine_name, seeds_note
+from lmbench.report.cells import Cell, mean_of, numbers
+from lmbench.report.naming import budget_text
+from lmbench.report.paper import study as roles
+from lmbench.report.paper.study import Role, Study, Subject
+from lmbench.report.table import BLANK, CsvRow, Entry, Grid, Line, Table, join
+
+CREDIT = "paper: as published by Ozyildirim and Kiran (2021), from one seed."
+SHAPE = ("features", "network", "training rows", "test rows", "classes")
+NOT_RUN = Entry("–")
+
+
+def paper_tables(study: Study) -> list[Table]:
+    tables = []
+    if datasets := study.datasets:
+        losses = (*roles.LOSS_ROLES, *roles.EXTRA_LOSS_ROLES)
+        hinges = (*roles.HINGE_ROLES, *roles.EXTRA_HINGE_ROLES)
+        tables += [
+            _shapes(datasets),
+            _accuracies(2, "cross-entropy and the squared losses", datasets, losses),
+            _accuracies(3, "the hinge loss", datasets, hinges),
+            _times(datasets, hinges),
+        ]
+    return [*tables, _bfgs(study.problems)] if study.problems else tables
+
+
+def subject_grid(corner: str, subjects: Sequence[Subject], lines: Sequence[Line]) -> Grid:
+    """A grid with a column for each data set."""
+    header = [corner, *(subject.published.title for subject in subjects)]
+    columns = {index: subject.column for index, subject in enumerate(subjects, 1)}
+    return Grid(header, lines, column_datasets=columns)
+
+
+def _beside(entry: Entry, published: str | None) -> Entry:
+    return entry._replace(remark=join([entry.remark, published or ""]))
+
+
+def _shape(subject: Subject) -> dict[str, int | str]:
+    cells = [*subject.all_in(Role("hinge/lm")), *subject.cells]
+    run = next((run for cell in cells for run in cell.completed), None)
+    if run is None:
+        return {}
+    network = "-".join(map(str, [*run["chosen"]["hidden"], run["n_classes"]]))
+    sizes = (run["n_features"], network, run["n_train"], run["n_test"], run["n_classes"])
+    return {name: size for name, size in zip(SHAPE, sizes, strict=True) if size is not None}
+
+
+def _shape_entry(name: str, ours: dict[str, int | str], subject: Subject) -> Entry:
+    theirs = subject.published.shape.get(name)
+    return Entry(str(ours.get(name, "–")), remark=f"paper {theirs}" if theirs else "")
+
+
+def _shapes(subjects: Sequence[Subject]) -> Table:
+    ours = [_shape(subject) for subject in subjects]
+    lines = []
+    for name in SHAPE:
+        across = [_shape_entry(name, own, s) for own, s in zip(ours, subjects, strict=True)]
+        lines.append(Line([Entry(name), *across]))
+    lines.append(
+        Line([Entry("size in the paper"), *(Entry(s.published.size or "") for s in subjects)])
+    )
+    rows: list[CsvRow] = [
+        {
+            "dataset": subject.column,
+            **{
+                f"{source}{name.replace(' ', '_')}": shape.get(name)
+                for name in SHAPE
+                for source, shape in (("", own), ("paper_", subject.published.shape))
+            },
+        }
+        for subject, own in zip(subjects, ours, strict=True)
+    ]
+    notes = [
+        "paper: as published by Ozyildirim and Kiran (2021). Its row counts for Vehicle, Abalone "
+        "and PenDigit belong to one another, and its PenDigit has two classes, not ten.",
+        "Our features are the network's inputs, after categories are encoded.",
+    ]
+    grid = subject_grid("", subjects, lines)
+    return Table("paper-table-1", "Table 1: data sets and networks", [grid], rows, notes)
+
+
+def _played(subjects: Sequence[Subject], columns: Sequence[Role]) -> list[Cell]:
+    return [cell for subject in subjects for role in columns if (cell := subject.cell(role))]
+
+
+def _budget(cells: Sequence[Cell]) -> str:
+    return " or ".join(dict.fromkeys(map(budget_text, cells))) or "training"
+
+
+def _lines(
+    subjects: Sequence[Subject],
+    columns: Sequence[Role],
+    entry: Callable[[Subject, Role, Cell | None], Entry],
+) -> list[Line]:
+    return [
+        Line(
+            [Entry(s.published.title), *(entry(s, role, s.cell(role)) for role in columns)],
+            s.column,
+        )
+        for s in subjects
+    ]
+
+
+def _rows(
+    subjects: Sequence[Subject],
+    columns: Sequence[Role],
+    fields: Callable[[Subject, Role, Cell], CsvRow],
+) -> list[CsvRow]:
+    return [
+        {**entries.cell_fields(cell), **fields(subject, role, cell), **entries.gap_fields(cell)}
+        for subject in subjects
+        for role in columns
+        if (cell := subject.cell(role))
+    ]
+
+
+def _published_accuracy(subject: Subject, role: Role) -> float | None:
+    return subject.published.accuracy.get(role.pair) if role.label == "paper" else None
+
+
+def _accuracy_entry(subject: Subject, role: Role, cell: Cell | None) -> Entry:
+    theirs = _published_accuracy(subject, role)
+    ours = entries.accuracy_entry(cell) if cell else NOT_RUN
+    return _beside(ours, None if theirs is None else f"paper {theirs:.2f}")
+
+
+def _accuracy_fields(subject: Subject, role: Role, cell: Cell) -> CsvRow:
+    theirs = _published_accuracy(subject, role)
+    return {**entries.accuracy_fields(cell), "paper_accuracy": theirs and theirs / 100}
+
+
+def _accuracies(
+    number: int, topic: str, subjects: Sequence[Subject], columns: Sequence[Role]
+) -> Table:
+    cells = _played(subjects, columns)
+    lines = [
+        line._replace(entries=[*line.entries, entries.majority_entry(subject.cells)])
+        for line, subject in zip(_lines(subjects, columns, _accuracy_entry), subjects, strict=True)
+    ]
+    grid = Grid(["data set", *(role.title for role in columns), "majority rate"], lines)
+    title = f"Table {number}: accuracy with {topic} after {_budget(cells)}"
+    notes = [entries.ACCURACY_NOTE, seeds_note(cells) if cells else ""]
+    notes.append(f"{CREDIT} Columns without it are not in the paper.")
+    rows = _rows(subjects, columns, _accuracy_fields)
+    return Table(f"paper-table-{number}", title, [grid], rows, notes)
+
+
+def _published_seconds(subject: Subject, role: Role) -> float | None:
+    extra = role in roles.EXTRA_HINGE_ROLES
+    return None if extra else subject.published.seconds.get(role.pair)
+
+
+def _time_entry(subject: Subject, role: Role, cell: Cell | None) -> Entry:
+    theirs = _published_seconds(subject, role)
+    ours = entries.time_entry(cell, cell.machine) if cell else NOT_RUN
+    return _beside(ours, None if theirs is None else f"paper's machine {theirs}")
+
+
+def _time_fields(subject: Subject, role: Role, cell: Cell) -> CsvRow:
+    return {
+        "seeds": len(cell.timed),
+        **entries.summary_fields("cpu_seconds", numbers(cell.timed, "cpu_seconds")),
+        "epochs_mean": mean_of(cell.timed, "epochs"),
+        "seconds_on_papers_machine": _published_seconds(subject, role),
+    }
+
+
+def _machines_note(cells: Sequence[Cell]) -> str:
+    machines = sorted({cell.machine for cell in cells if cell.machine})
+    return (
+        f"Our times are from {' and '.join(map(machine_name, machines)) or 'no machine yet'}. "
+        "The published ones are from the authors' machine: compare orders, not values."
+    )
+
+
+def _times(subjects: Sequence[Subject], columns: Sequence[Role]) -> Table:
+    cells = _played(subjects, columns)
+    header = ["data set", *(role.title for role in columns)]
+    grid = Grid(header, _lines(subjects, columns, _time_entry))
+    notes = [entries.TIME_NOTE, "A run that converges or stalls ends early.", _machines_note(cells)]
+    title = f"Table 4: CPU seconds with the hinge loss for {_budget(cells)}"
+    return Table("paper-table-4", title, [grid], _rows(subjects, columns, _time_fields), notes)
+
+
+def _solve_entry(subject: Subject, role: Role, cell: Cell | None) -> Entry:
+    if cell is None:
+        return NOT_RUN
+    ends = " or ".join(sorted({run["status"] for run in cell.completed}))
+    iterations = mean_of(cell.completed, "epochs")
+    outcome = None if iterations is None else f"{ends} at iteration {iterations:g}"
+    return _beside(entries.time_entry(cell, cell.machine, MICROSECOND), outcome)
+
+
+def _solve_fields(subject: Subject, role: Role, cell: Cell) -> CsvRow:
+    converged = bool(cell.runs) and all(run["status"] == "converged" for run in cell.runs)
+    outcome = {"converged": converged, "final_cost": mean_of(cell.completed, "train_loss")}
+    return {**_time_fields(subject, role, cell), **outcome}
+
+
+def _bfgs(subjects: Sequence[Subject]) -> Table:
+    columns = (roles.BFGS, *roles.DESCENTS)
+    lines = []
+    for line, subject in zip(_lines(subjects, columns, _solve_entry), subjects, strict=True):
+        theirs = [subject.published.seconds.get(optimizer) for optimizer in ("bfgs", "gd")]
+        beside = [Entry(f"{s / MICROSECOND:.0f}", s) if s else BLANK for s in theirs]
+        lines.append(line._replace(entries=[*line.entries, *beside]))
+    header = ["problem", *(role.title for role in columns)]
+    header += ["bfgs on the paper's machine", "gd on the paper's machine"]
+    notes = [
+        "CPU µs for one solve, mean ± standard deviation over repeated timings. finished: it met "
+        "the limit on iterations before it converged.",
+        "Gullapalli and Brungi time each method on a different problem, and their time for "
+        "gradient descent is for one evaluation of the cost.",
+        _machines_note(_played(subjects, columns)),
+    ]
+    title = "The BFGS paper's Table 1: BFGS against gradient descent"
+    rows = _rows(subjects, columns, _solve_fields)
+    return Table("bfgs-table-1", title, [Grid(header, lines)], rows, notes)

@@ -1,0 +1,153 @@
+"""How evidence becomes a verdict: holds, doesn't hold, or undecided."""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from lmbench.report.cells import Cell, mean_of, numbers
+from lmbench.report.contests import accuracy_difference
+from lmbench.report.entries import count, points_interval, significant
+from lmbench.report.ladders import Ladder, meets
+from lmbench.report.stats import ALPHA, Estimate, estimate, holm
+
+HOLDS, FAILS, UNDECIDED = "holds", "doesn't hold", "undecided"
+
+
+class Verdict(NamedTuple):
+    outcome: str
+    evidence: str
+    cells: Sequence[Cell] = ()
+
+
+NO_RUNS = Verdict(UNDECIDED, "the runs that it needs are not here")
+
+
+def all_positive(effects: Sequence[Estimate]) -> str:
+    """Holds if each effect is clearly above zero; fails if any one is clearly below."""
+    clear = [p < ALPHA for p in holm([effect.p for effect in effects])]
+    if any(sure and effect.mean < 0 for effect, sure in zip(effects, clear, strict=True)):
+        return FAILS
+    return HOLDS if all(clear) else UNDECIDED
+
+
+def more_accurate(orders: Sequence[tuple[Cell, Cell]]) -> Verdict:
+    """Is the first of each two cells the more accurate?"""
+    effects = [effect for order in orders if (effect := accuracy_difference(*order))]
+    if len(effects) < len(orders):
+        return NO_RUNS
+    evidence = [
+        f"{a.method.pair} − {b.method.pair}: {100 * e.mean:+.2f} points ({points_interval(e)})"
+        for (a, b), e in zip(orders, effects, strict=True)
+    ]
+    return _verdict(effects, evidence, orders)
+
+
+def faster(orders: Sequence[tuple[Cell, Cell]]) -> Verdict:
+    """Does the first of each two cells take less CPU time?"""
+    effects = [effect for order in orders if (effect := _log_time_ratio(*order))]
+    if len(effects) < len(orders):
+        return NO_RUNS
+    evidence = [
+        f"{b.method.pair} takes {_ratio_text(effect)} the time of {a.method.pair}"
+        for (a, b), effect in zip(orders, effects, strict=True)
+    ]
+    return _verdict(effects, evidence, orders)
+
+
+def _verdict(
+    effects: Sequence[Estimate], evidence: Sequence[str], orders: Sequence[tuple[Cell, Cell]]
+) -> Verdict:
+    cells = [cell for order in orders for cell in order]
+    return Verdict(all_positive(effects), "; ".join(evidence), cells)
+
+
+def _log_time_ratio(quick: Cell, slow: Cell) -> Estimate | None:
+    first, second = (
+        {run["seed"]: math.log(time) for run in cell.timed if (time := run["cpu_seconds"])}
+        for cell in (quick, slow)
+    )
+    seeds = sorted(first.keys() & second.keys())
+    return estimate([second[seed] - first[seed] for seed in seeds]) if seeds else None
+
+
+def _ratio_text(effect: Estimate) -> str:
+    ratio = f"{significant(math.exp(effect.mean))}×"
+    if effect.n < 2:
+        return f"{ratio} (one seed, no interval)"
+    return f"{ratio} ({significant(math.exp(effect.low))} to {significant(math.exp(effect.high))})"
+
+
+class Reach(NamedTuple):
+    """What it took to reach the target: as measured, and as far as the intervals allow."""
+
+    measured: float
+    earliest: float
+    latest: float
+
+    def text(self, unit: str) -> str:
+        measured, earliest, latest = (f"{v:.3g}" if v < math.inf else "never" for v in self)
+        amount = f"{measured} {unit}" if self.measured < math.inf else measured
+        return amount if earliest == latest else f"{amount} ({earliest} to {latest})"
+
+
+def reach(ladder: Ladder, target: float, field: str) -> Reach:
+    """In `epochs` or `cpu_seconds`. A rung may meet the target if its interval reaches it, and
+    surely does if all of its interval does."""
+    earliest = latest = math.inf
+    for rung in reversed(ladder.points):
+        accuracy = estimate(list(rung.accuracies.values()), rung.overlap, rung.accuracy_step)
+        cost = _cost(rung, field)
+        if meets(accuracy.high, target):
+            earliest = max(cost.low, 0)
+        if meets(accuracy.low, target):
+            latest = cost.high
+    first = ladder.first_to(target)
+    return Reach(_cost(first, field).mean if first else math.inf, earliest, latest)
+
+
+def _cost(rung: Cell, field: str) -> Estimate:
+    if field == "epochs":
+        epochs = rung.settings["epochs"]
+        return Estimate(epochs, epochs, epochs, 0.0, len(rung.timed))
+    return estimate(numbers(rung.timed, field))
+
+
+def sooner(first: Ladder, second: Ladder, target: float, field: str) -> Verdict:
+    """Does the first ladder reach the target before the second?"""
+    rungs = [*first.rungs, *second.rungs]
+    if not all(rung.timed or rung.gaps["diverged"] for rung in rungs):
+        return NO_RUNS
+    ours, theirs = reach(first, target, field), reach(second, target, field)
+    if ours.latest < theirs.earliest:
+        outcome = HOLDS
+    else:
+        outcome = FAILS if theirs.latest <= ours.earliest else UNDECIDED
+    unit = "epochs" if field == "epochs" else "s"
+    evidence = (
+        f"to {100 * target:g}%: {first.method.pair} {ours.text(unit)}, "
+        f"{second.method.pair} {theirs.text(unit)}"
+    )
+    return Verdict(outcome, evidence, rungs)
+
+
+def solves_sooner(first: Cell, second: Cell) -> Verdict:
+    """Does the first solve a problem in fewer iterations and in less time?"""
+    steps = [mean_of(cell.trained, "epochs") for cell in (first, second)]
+    if steps[0] is None or steps[1] is None:
+        return NO_RUNS
+    solved = [all(run["status"] == "converged" for run in c.trained) for c in (first, second)]
+    time = faster([(first, second)])
+    counts = [
+        f"{cell.method.pair} {'converges in' if done else 'has not converged after'} "
+        f"{count(round(n or 0), 'iteration')}"
+        for cell, n, done in zip((first, second), steps, solved, strict=True)
+    ]
+    if not solved[0]:
+        outcome = FAILS if solved[1] else UNDECIDED
+    elif solved[1]:
+        outcome = time.outcome if steps[0] < steps[1] else FAILS
+    else:
+        # The second's iterations and time are only lower bounds, so they can't refute anything.
+        outcome = HOLDS if time.outcome == HOLDS or not second.completed else UNDECIDED
+    evidence = [*counts, time.evidence] if time.cells else counts
+    return Verdict(outcome, "; ".join(evidence), (first, second))
