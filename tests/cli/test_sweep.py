@@ -53,8 +53,11 @@ def test_the_others_run_when_a_data_set_is_unavailable():
 
 
 def test_seeds_share_one_search_also_on_resuming():
+    Path("my.csv").write_text("x,kind\n" + "0.5,a\n1.5,b\n" * 20)
+    Path("datasets.yaml").write_text("mine: {file: my.csv, train_rows: 30}")
     command = (
-        "sweep --dataset iris --loss ce --opt lm --epochs 2 --l2 search --set search_once=true"
+        "sweep --dataset mine --loss ce --opt lm --epochs 2 --split official --l2 search "
+        "--set search_once=true"
     )
     invoke(f"{command} --seeds 2 --jobs 2")
     invoke(f"{command} --seeds 3")

@@ -82,3 +82,16 @@ def test_a_worker_with_other_code_is_refused_whenever_it_joins(cluster, tmp_path
     (worker,) = cluster.client.nthreads()
     assert (refused.returncode, f"Different code on {worker}" in refused.stderr) == (2, True)
     assert records() == []
+
+
+def test_a_lost_scheduler_ends_the_sweep_and_keeps_its_finished_runs(cluster):
+    cluster.add_workers(1)
+    command = f"{SWEEP} --seeds 50 --scheduler {cluster.address}"
+    with started([*LMBENCH, *command.split()]) as sweep:
+        wait_until(records)
+        cluster.client.close()
+        cluster.scheduler.terminate()
+        _, messages = sweep.communicate(timeout=90)
+    assert (sweep.returncode, "Traceback" in messages) == (1, False), messages
+    assert "Lost the scheduler" in messages
+    assert {record["status"] for record in records()} == {"finished"}

@@ -3,11 +3,12 @@ from pathlib import Path
 
 import pytest
 
-from lmbench.errors import InputError
+from lmbench.errors import DataUnavailable, InputError
 from lmbench.experiment.settings import DEFAULT_TRIALS
 from lmbench.experiment.sweeps.matrix import expand
 from lmbench.experiment.sweeps.plan import Plan, preset_path, read_plan
 from lmbench.experiment.sweeps.request import SweepRequest
+from lmbench.experiment.sweeps.workload import gather
 
 ONE_PAIR = "datasets: [iris]\npairs: [hinge/sgd]\nseeds: 1\n"
 
@@ -152,3 +153,19 @@ def test_a_plan_saved_on_windows_reads_the_same(encoding):
 def test_a_mistake_is_named(text, message):
     with pytest.raises(InputError, match=message):
         specs(text)
+
+
+def test_a_file_has_one_name_however_it_is_typed():
+    Path("my.csv").write_text("x,y\n" + "1,a\n2,b\n" * 9)
+    typed = ["./my.csv", str(Path("my.csv").absolute()), f"../{Path.cwd().name}/my.csv"]
+    assert [spec.dataset for spec in specs(ONE_PAIR, datasets=typed)] == ["my.csv"]
+
+
+def test_a_suite_that_cannot_be_listed_leaves_the_other_data_sets(monkeypatch):
+    def offline(number):
+        raise DataUnavailable("no answer")
+
+    monkeypatch.setattr("lmbench.data.downloads.suite_ids", offline)
+    workload = gather(SweepRequest(datasets=["openml-suite:99", "iris"]))
+    assert workload.manifest.unavailable == {"openml-suite:99": "no answer"}
+    assert {job.spec.dataset for job in workload.jobs} == {"iris"}

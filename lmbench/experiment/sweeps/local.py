@@ -1,6 +1,7 @@
 """Worker processes on this machine."""
 
 import os
+from collections import Counter
 from concurrent.futures import Future
 from concurrent.futures.process import BrokenProcessPool
 
@@ -15,6 +16,9 @@ from lmbench.experiment.sweeps.job import Job, Outcome
 from lmbench.experiment.sweeps.pool import Pool
 from lmbench.experiment.sweeps.tether import tether
 from lmbench.experiment.sweeps.worker import DifferentCode, perform_keeping
+
+# A worker on a run shorter than this is sent its next one ahead, to hide the round trip.
+SHORT_SECONDS = 0.1
 
 
 def default_workers(jobs: list[Job]) -> int:
@@ -35,7 +39,7 @@ class _Worker:
     def __init__(self) -> None:
         self.executor = loky.ProcessPoolExecutor(1, initializer=tether, initargs=(os.getpid(),))
         self.holds: set[str | None] = set()  # data fingerprints
-        self.future: Future | None = None
+        self.futures: list[Future] = []  # the run in hand, and any that waits behind it
 
 
 class LocalPool(Pool):
@@ -43,38 +47,46 @@ class LocalPool(Pool):
         super().__init__(size, plugins)
         self._workers = [_Worker() for _ in range(size)]
         self._retries: list[Job] = []
-        self._lost_once: set[str] = set()
+        self._deaths: Counter[str] = Counter()
 
     def fill(self, agenda: Agenda) -> None:
-        for number, worker in enumerate(self._workers):
-            if worker.future is None:
-                job = self._retries.pop() if self._retries else agenda.take(number)
-                if job is not None:
-                    self._start(worker, job)
+        for in_hand in (0, 1):
+            for number, worker in enumerate(self._workers):
+                is_short = all(self.running[f].seconds < SHORT_SECONDS for f in worker.futures)
+                if len(worker.futures) == in_hand and is_short:
+                    job = self._retries.pop() if self._retries else agenda.take(number)
+                    if job is not None:
+                        self._start(worker, job)
 
     def collect(self, future: Future) -> Outcome | None:
-        job = self.running.pop(future)
-        number = [worker.future for worker in self._workers].index(future)
-        self._workers[number].future = None
         error = future.exception()
+        for number, worker in enumerate(self._workers):
+            if future in worker.futures:
+                if isinstance(error, BrokenProcessPool):
+                    self._replace(number)
+                worker.futures.remove(future)
+        job = self.running.pop(future)
         if error is None:
             return Outcome(job, future.result())
         if isinstance(error, DifferentCode):
             raise InputError("lmbench or its libraries changed during the sweep. Run it again.")
-        reason = f"{type(error).__name__}: {error}"
-        if isinstance(error, BrokenProcessPool):
-            self._workers[number].executor.shutdown(kill_workers=True)
-            self._workers[number] = _Worker()
-            if job.key not in self._lost_once:  # another program may have taken the memory
-                self._lost_once.add(job.key)
-                self._retries.append(job)
-                return None
-            reason = "Its worker process died twice, most likely killed for lack of memory."
+        if not isinstance(error, BrokenProcessPool):
+            return Outcome(job, job.failed(f"{type(error).__name__}: {error}", self.size))
+        if self._deaths[job.key] < 2:  # once, it may have been another program's fault
+            self._retries.append(job)
+            return None
+        reason = "Its worker process died twice, most likely killed for lack of memory."
         return Outcome(job, job.failed(reason, self.size))
 
     def close(self) -> None:
         for worker in self._workers:
             worker.executor.shutdown(kill_workers=True)
+
+    def _replace(self, number: int) -> None:
+        dead = self._workers[number]
+        self._deaths[self.running[dead.futures[0]].key] += 1  # not the run that only waited
+        dead.executor.shutdown(kill_workers=True)
+        self._workers[number] = _Worker()
 
     def _start(self, worker: _Worker, job: Job) -> None:
         fingerprint = job.dataset.fingerprint if job.dataset else None
@@ -85,5 +97,5 @@ class LocalPool(Pool):
         except BrokenProcessPool as error:  # it died while it was idle
             future = Future()
             future.set_exception(error)
-        worker.future = future
+        worker.futures.append(future)
         self.watch(future, job)
