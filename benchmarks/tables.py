@@ -13,9 +13,11 @@ import click
 import numpy as np
 import pandas as pd
 import rdata
+from platformdirs import user_cache_path
 from scipy.io import arff
 from sklearn.datasets import load_digits
 
+FOLDER = user_cache_path("lmbench") / "benchmark-tables"
 WEKA_FOLDER = "usr/share/doc/weka/examples"
 MLBENCH_FOLDER = "usr/lib/R/site-library/mlbench/data"
 NOISY_SHARE = 0.3
@@ -77,13 +79,17 @@ ROOT = click.Path(exists=True, file_okay=False, path_type=Path)
 
 
 @click.command(help=__doc__)
-@click.argument("folder", type=click.Path(file_okay=False, path_type=Path))
+@click.argument("folder", type=click.Path(file_okay=False, path_type=Path), default=FOLDER)
 @click.option("--weka", type=ROOT, default="/", help="Where the weka package is unpacked.")
 @click.option("--mlbench", type=ROOT, default="/", help="Where r-cran-mlbench is unpacked.")
 def main(folder: Path, weka: Path, mlbench: Path) -> None:
+    sources = weka / WEKA_FOLDER, mlbench / MLBENCH_FOLDER
+    for source in sources:
+        if not source.is_dir():
+            raise click.UsageError(f"No {source}: run `apt install weka r-cran-mlbench`.")
     for half, read_tables in HALVES.items():
         (folder / half).mkdir(parents=True, exist_ok=True)
-        for name, table in read_tables(weka / WEKA_FOLDER, mlbench / MLBENCH_FOLDER).items():
+        for name, table in read_tables(*sources).items():
             table.to_csv(folder / half / f"{name}.csv", index=False)
             click.echo(f"{half}/{name}: {len(table)} rows, {table.iloc[:, -1].nunique()} classes")
 

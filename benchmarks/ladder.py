@@ -1,0 +1,52 @@
+"""Time to accuracy: the CPU time of the smallest completed run whose mean accuracy meets it."""
+
+from collections.abc import Iterator
+from itertools import count
+from statistics import fmean
+
+from benchmarks.entrants import Entrant
+from benchmarks.job import Job, Outcome, Settings, dataset, mean_outcome, over_seeds, quickest
+from benchmarks.tasks import Task
+
+N_SEEDS = 5
+STEP = 1.3
+LOWEST_RUNG = -12  # 0.04 of an epoch
+# A rung that is quicker than this is timed again: the first call of anything is slow.
+NOISY_SECONDS = 0.2
+
+
+def rungs(entrant: Entrant) -> Iterator[float]:
+    previous = 0.0
+    for power in count(LOWEST_RUNG):
+        epochs = round(STEP**power) if entrant.full_batch else float(f"{STEP**power:.3g}")
+        if epochs > previous:
+            yield (previous := epochs)
+
+
+def climb(entrant: Entrant, settings: Settings, task: Task) -> dict[float, Outcome]:
+    """For each target, the first rung that meets it or else the last one, at the cap."""
+    found: dict[float, Outcome] = {}
+    for epochs in rungs(entrant):
+        unmet = [target for target in task.targets if target not in found]
+        rung = _run_rung(entrant, settings, task, epochs, unmet[0] - task.hopeless_gap)
+        stopped = rung.seconds >= task.cap_seconds or rung.epochs < epochs / STEP
+        for target in unmet:
+            if rung.accuracy >= target or stopped:
+                found[target] = rung
+        if len(found) == len(task.targets):
+            break
+    return found
+
+
+def _run_rung(
+    entrant: Entrant, settings: Settings, task: Task, epochs: float, hopeless: float
+) -> Outcome:
+    outcomes = []
+    for seed in range(N_SEEDS):
+        outcomes.append(entrant.train(Job(dataset(task.dataset), seed), settings, epochs))
+        if fmean(outcome.accuracy for outcome in outcomes) < hopeless:
+            break
+    rung = mean_outcome(outcomes)
+    if rung.accuracy >= task.targets[0] and rung.seconds < NOISY_SECONDS:
+        return quickest(lambda: over_seeds(entrant.train, task.dataset, settings, epochs, N_SEEDS))
+    return rung

@@ -1,0 +1,1 @@
+"""One module for each library: `train(job, settings, epochs)` gives an Outcome."""
