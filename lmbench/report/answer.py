@@ -8,7 +8,7 @@ from lmbench.report.cells import Cell, Method, group_by
 from lmbench.report.comparison_tables import short_method
 from lmbench.report.contests import Contest
 from lmbench.report.entries import count, kinds_text, percent, significant
-from lmbench.report.ladders import Arrival
+from lmbench.report.ladders import ROUNDING, Arrival
 from lmbench.report.results import Results
 
 
@@ -43,7 +43,9 @@ def _name(method: Method, cell: Cell | None) -> str:
 
 def _leader(contest: Contest) -> list[str]:
     leader = contest.leader
+    level = sum(abs(duel.lead.mean) < ROUNDING for duel in contest.duels)
     verb = "leads" if contest.rivals else "ends"
+    verb = f"shares the lead with {count(level, 'other')}," if level else verb
     scores = f"{percent(leader.accuracy or 0)}% (majority rate {percent(leader.majority or 0)}%)"
     caveats = [
         "; on this official split the test covers seeds alone"
@@ -52,7 +54,7 @@ def _leader(contest: Contest) -> list[str]:
         f"; {count(contest.overran, 'pair')} overran the budget" if contest.overran else "",
     ]
     return [
-        f"After {contest.budget}, {_name(short_method(leader), leader)} {verb} with {scores}.",
+        f"After {contest.budget}, {_name(short_method(leader), leader)} {verb} at {scores}.",
         f"{contest.verdict.capitalize()}{''.join(caveats)}.",
     ]
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from statistics import fmean
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple, Protocol, TypeVar
 
 from lmbench.experiment.record import Record
 
@@ -167,6 +167,15 @@ class Cell:
         statuses = (run["status"] for run in self.runs)
         bad = [status for status in statuses if status in ("diverged", *UNTRAINED)]
         return Counter(sorted([*bad, *self.absent.values()]))
+
+
+class _RanLM(Protocol):
+    @property
+    def lm_kinds(self) -> frozenset[str]: ...
+
+
+def lm_kinds_of(items: Iterable[_RanLM]) -> frozenset[str]:
+    return frozenset(kind for item in items for kind in item.lm_kinds)
 
 
 def group_by(items: Iterable[T], key: Callable[[T], K]) -> dict[K, list[T]]:

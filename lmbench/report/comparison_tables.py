@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from lmbench.report import entries
-from lmbench.report.cells import Cell, Method, group_by
+from lmbench.report.cells import Cell, Method, group_by, lm_kinds_of
 from lmbench.report.contests import Contest, Duel
 from lmbench.report.entries import method_entry, method_line, percent, significant
 from lmbench.report.ladders import Arrival, performance_ratios, share_within
@@ -75,7 +75,7 @@ def profile_table(arrivals: Sequence[Arrival]) -> Table:
     own = group_by(arrivals, lambda arrival: arrival.method)
     lines, rows = [], []
     for method, ratios in performance_ratios(arrivals).items():
-        kinds = frozenset[str]().union(*(arrival.ladder.lm_kinds for arrival in own[method]))
+        kinds = lm_kinds_of(arrival.ladder for arrival in own[method])
         shares = {factor: share_within(ratios, factor) for factor in PROFILE_FACTORS}
         shown = [Entry(f"{100 * share:.0f}", share) for share in shares.values()]
         lines.append(method_line(method, [method_entry(method, kinds), *shown]))

@@ -12,7 +12,6 @@ from matplotlib.figure import Figure
 from lmbench.report import plotting
 from lmbench.report.cells import Method, group_by
 from lmbench.report.curves import ladder_curve, profile_curves
-from lmbench.report.formats import printable
 from lmbench.report.ladders import Arrival, Ladder
 from lmbench.report.paper.figures import paper_figures
 from lmbench.report.report import Report
@@ -63,8 +62,7 @@ def _by_budget(
     for axes, (column, own) in zip(plots, columns.items(), strict=True):
         _budget_panel(axes, own, styles, targets.get(column))
     title = "Final test accuracy by the CPU time spent on training"
-    title += f" ({printable(label)})" if label else ""
-    figure.suptitle(title, x=0.005, horizontalalignment="left", fontsize=12, fontweight="bold")
+    plotting.headline(figure, f"{title} ({label})" if label else title)
     return figure
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from statistics import fmean
 from typing import NamedTuple
 
-from lmbench.report.cells import Cell, Method, group_by, numbers
+from lmbench.report.cells import Cell, Method, group_by, lm_kinds_of, numbers
 from lmbench.report.results import Results
 from lmbench.report.stats import wilson_lower_bound
 
@@ -27,7 +27,7 @@ class Ladder:
 
     @property
     def lm_kinds(self) -> frozenset[str]:
-        return frozenset().union(*(rung.lm_kinds for rung in self.rungs))
+        return lm_kinds_of(self.rungs)
 
     @property
     def points(self) -> list[Cell]:

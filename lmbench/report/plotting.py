@@ -1,5 +1,6 @@
 """What the figures share: their look, their axes and a grid of panels with one legend."""
 
+import io
 import math
 import textwrap
 from collections.abc import Mapping, Sequence
@@ -11,6 +12,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import FuncFormatter, LogLocator, NullLocator
+from PIL import Image
 
 from lmbench.report.curves import Array, Band
 from lmbench.report.formats import printable
@@ -80,11 +82,15 @@ def panels(
     return figure, plots
 
 
+def headline(figure: Figure, text: str) -> None:
+    figure.suptitle(printable(text), x=0.005, ha="left", fontsize=11, fontweight="bold")
+
+
 def logarithmic(axes: Axes, which: str) -> None:
     axes.set(**{f"{which}scale": "log"})
     axis = axes.xaxis if which == "x" else axes.yaxis
     low, high = axis.get_view_interval()
-    steps = (1,) if high > 300 * low else (1, 3) if high > 12 * low else (1, 2, 5)
+    steps = (1,) if high > 100 * low else (1, 3) if high > 12 * low else (1, 2, 5)
     axis.set_major_locator(LogLocator(subs=steps, numticks=8))
     axis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:g}"))
     axis.set_minor_locator(NullLocator())
@@ -122,6 +128,11 @@ def _round_near(place: float, slack: float) -> float:
 def save(figure: Figure, path: Path) -> None:
     """As PNG for the screen and as PDF for print, with no date in either."""
     path.parent.mkdir(exist_ok=True)
-    figure.savefig(f"{path}.png", dpi=130)
+    pixels = io.BytesIO()
+    figure.savefig(pixels, format="tiff", dpi=150)
+    # A palette makes the file a third of the size, which counts where reports are committed.
+    Image.open(pixels).convert("RGB").quantize(method=Image.Quantize.MAXCOVERAGE).save(
+        f"{path}.png"
+    )
     figure.set_layout_engine("none")  # the layout is done, and takes as long as the drawing
     figure.savefig(f"{path}.pdf", metadata={"CreationDate": None})

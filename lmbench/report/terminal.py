@@ -10,6 +10,7 @@ from lmbench.report.formats import printable
 from lmbench.report.table import Entry, Grid, Table
 
 GUTTER = 2
+SHORT = 16
 
 
 def plain(text: str, style: str = "") -> Text:
@@ -48,10 +49,11 @@ def _print_grid(grid: Grid, console: Console) -> None:
 
 
 def _width(grid: Grid, column: int, room: int) -> int:
-    """Numbers keep to one line; headings, remarks and long names wrap."""
+    """Numbers keep to one line; long headings, remarks and names wrap."""
     entries = [line.entries[column] for line in grid.lines]
-    words = " ".join([grid.header[column], *(entry.remark for entry in entries)]).split()
-    widest = max(map(cell_len, [*words, *(entry.marked for entry in entries)]), default=1)
+    asides = [grid.header[column], *(entry.remark for entry in entries)]
+    parts = [part for text in asides for part in ([text] if len(text) <= SHORT else text.split())]
+    widest = max(map(cell_len, [*parts, *(entry.marked for entry in entries)]))
     return min(widest, max(room * 2 // 5, 20))
 
 

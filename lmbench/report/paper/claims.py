@@ -5,7 +5,7 @@ from functools import partial
 from itertools import pairwise
 from typing import NamedTuple
 
-from lmbench.report.cells import Cell
+from lmbench.report.cells import Cell, lm_kinds_of
 from lmbench.report.entries import gaps_text, kinds_text
 from lmbench.report.ladders import find_ladders
 from lmbench.report.paper import verdicts
@@ -114,18 +114,19 @@ class Judged(NamedTuple):
 
     @property
     def lm_kinds(self) -> frozenset[str]:
-        return frozenset().union(*(cell.lm_kinds for cell in self.verdict.cells))
+        return lm_kinds_of(self.verdict.cells)
 
     @property
     def entry(self) -> Entry:
         remark = "" if self.claim.covers(self.subject) else "not claimed"
-        return Entry(self.verdict.outcome, None, remark, self.lm_kinds)
+        return Entry(self.verdict.outcome, None, remark)
 
     @property
     def evidence(self) -> str:
         cells = dict.fromkeys(self.verdict.cells)
         gaps = join(f"{c.method.name}: {gaps_text(c.gaps)}" for c in cells if c.gaps)
-        return f"{self.verdict.evidence}; {gaps}" if gaps else self.verdict.evidence
+        kind = f"lm was {kinds_text(self.lm_kinds)}" if self.lm_kinds else ""
+        return "; ".join(filter(None, [self.verdict.evidence, kind, gaps]))
 
 
 def claim_tables(study: Study) -> list[Table]:
@@ -150,6 +151,9 @@ def claim_tables(study: Study) -> list[Table]:
 
 def _overview(section: Sequence[Sequence[Judged]]) -> Grid:
     lines = [Line([Entry(row[0].claim.title), *(one.entry for one in row)]) for row in section]
+    kinds = [kinds_text(lm_kinds_of(column)) for column in zip(*section, strict=True)]
+    if any(kinds):
+        lines.append(Line([Entry("kind of lm"), *map(Entry, kinds)]))
     return subject_grid("claim", [one.subject for one in section[0]], lines)
 
 

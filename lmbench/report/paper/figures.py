@@ -8,10 +8,9 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from lmbench.report import plotting
-from lmbench.report.cells import Method
+from lmbench.report.cells import Method, lm_kinds_of
 from lmbench.report.curves import Band, Learning, learning_curve
 from lmbench.report.entries import gaps_text, kinds_text
-from lmbench.report.formats import printable
 from lmbench.report.paper.study import HINGE_ROLES, LOSS_ROLES, TUNED_SGD, Role, Study, Subject
 from lmbench.report.styles import styles_of
 from lmbench.report.table import join
@@ -41,8 +40,10 @@ def _curves(subject: Subject) -> Curves:
 
 def _losses(subject: Subject, curves: Curves) -> Figure:
     figure = Figure(figsize=(7.2, 3.7), layout="constrained")
-    title = f"Figure {subject.published.figure}: {printable(subject.published.title)}"
-    figure.suptitle(title, x=0.005, horizontalalignment="left", fontsize=11, fontweight="bold")
+    title = f"Figure {subject.published.figure}: {subject.published.title}"
+    plotting.headline(figure, title)
+    note = "Median and range over seeds. Each loss includes its own L2 term."
+    figure.text(0.995, 0.98, note, ha="right", va="top", **plotting.ASIDE)
     halves = (("Cross-entropy and squared losses", LOSS_ROLES), ("Hinge loss", HINGE_ROLES))
     for axes, (heading, roles) in zip(figure.subplots(1, 2), halves, strict=True):
         axes.set_title(heading, fontsize=9, fontweight="normal")
@@ -59,8 +60,7 @@ def _label(subject: Subject, role: Role) -> str:
 
 
 def _loss_panel(axes: Axes, curves: Curves) -> None:
-    axes.set(xlabel="epoch", ylabel="training loss (median and range of seeds)")
-    axes.yaxis.label.set_fontsize(7.5)
+    axes.set(xlabel="epoch", ylabel="training loss")
     if not curves:
         return
     for role, curve in curves.items():
@@ -95,5 +95,5 @@ def _finish_accuracy_panel(axes: Axes, subject: Subject, curves: Curves) -> None
     lowest = min(majority, *(curve.accuracy.middle[-1] for curve in curves.values()))
     highest = max(majority, *(curve.accuracy.middle.max() for curve in curves.values()))
     plotting.accuracy_axis(axes, lowest, highest)
-    if kinds := frozenset[str]().union(*(cell.lm_kinds for cell in cells)):
+    if kinds := lm_kinds_of(cells):
         axes.set_title(f"lm: {kinds_text(kinds)}", loc="right", **plotting.ASIDE)

@@ -10,7 +10,7 @@ from lmbench.report.paper import study as roles
 from lmbench.report.paper.study import Role, Study, Subject
 from lmbench.report.table import BLANK, CsvRow, Entry, Grid, Line, Table, join
 
-CREDIT = "paper: as published by Ozyildirim and Kiran (2021), from one seed."
+CREDIT = "paper: as published by Ozyildirim and Kiran (2021)."
 SHAPE = ("features", "network", "training rows", "test rows", "classes")
 NOT_RUN = Entry("–")
 
@@ -76,7 +76,7 @@ def _shapes(subjects: Sequence[Subject]) -> Table:
         for subject, own in zip(subjects, ours, strict=True)
     ]
     notes = [
-        "paper: as published by Ozyildirim and Kiran (2021). Its row counts for Vehicle, Abalone "
+        f"{CREDIT} Its row counts for Vehicle, Abalone "
         "and PenDigit belong to one another, and its PenDigit has two classes, not ten.",
         "Our features are the network's inputs, after categories are encoded.",
     ]
@@ -192,7 +192,7 @@ def _solve_entry(subject: Subject, role: Role, cell: Cell | None) -> Entry:
         return NOT_RUN
     ends = " or ".join(sorted({run["status"] for run in cell.completed}))
     iterations = mean_of(cell.completed, "epochs")
-    outcome = None if iterations is None else f"{ends} at iteration {iterations:g}"
+    outcome = None if iterations is None else f"{iterations:g} iterations, {ends}"
     return _beside(entries.time_entry(cell, cell.machine, MICROSECOND), outcome)
 
 
