@@ -9,8 +9,8 @@ import pyarrow.compute as pc
 from lmbench.data import limits
 from lmbench.data.delimited import parse_rows, to_utf8
 from lmbench.data.layout import Layout, grid_table
-from lmbench.data.spelling import plain_numbers
-from lmbench.data.table import Table, narrowed, to_numpy
+from lmbench.data.spelling import MISSING, plain_numbers
+from lmbench.data.table import Table, narrowed
 from lmbench.errors import InputError
 
 _QUOTED = r"""'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*\""""
@@ -56,8 +56,8 @@ def _typed(cells: pa.ChunkedArray, kind: str) -> pa.ChunkedArray:
     if kind.startswith("{"):
         cells = pc.utf8_trim(cells, " \t'\"")
         return pc.if_else(pc.equal(cells, "?"), None, cells).dictionary_encode()
-    numbers = plain_numbers(cells, ".") if len(cells) else None
-    return cells if numbers is None else pa.chunked_array([narrowed(to_numpy(numbers))])
+    numbers = plain_numbers(cells, ".", MISSING) if len(cells) else None
+    return cells if numbers is None else pa.chunked_array([narrowed(numbers)])
 
 
 def _sparse_rows(

@@ -18,6 +18,11 @@ from lmbench.errors import InputError
 Kind = Literal["numeric", "categorical"]
 FEW_VALUES = 12  # 2, 3, 4, "5 or more" are categories, not numbers with a stray word
 EXACT_INTEGERS = 2**53
+_WORD_ADVICE = (
+    "Correct it or leave the cell empty; or list the column under `numeric`, `categorical` or "
+    "`drop` in datasets.yaml."
+)
+_DECIMAL_ADVICE = "Save it without thousands separators, or set `decimal` in datasets.yaml."
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,7 +34,7 @@ class Cells:
     kind: Kind | None = None  # what the user says it is
     is_target: bool = False
 
-    def error(self, position: int, problem: str) -> InputError:
+    def error(self, position: int | np.integer, problem: str) -> InputError:
         value = str(self.values[int(position)].as_py())[:60]
         return InputError(f"Column {self.name!r}, row {self.rows[position]}: {value!r} {problem}")
 
@@ -48,7 +53,8 @@ def read_column(cells: Cells) -> Column | None:
     elif types.is_integer(values.type) or types.is_floating(values.type):
         column = Column(cells.name, _numbers(cells, values))
     elif declared or cells.kind == "categorical":
-        return _categories(cells, *_distinct(cells, values), exact=True)
+        codes, labels = _distinct(cells, values)
+        return None if _are_names(cells, codes) else _categories(cells, codes, labels, exact=True)
     elif (from_text := _from_text(cells, values)) is None:
         return None
     else:
@@ -76,16 +82,15 @@ def _finite(cells: Cells, numbers: np.ndarray) -> np.ndarray:
 
 
 def _from_text(cells: Cells, values: pa.ChunkedArray) -> Column | None:
+    gaps = MISSING if cells.is_target else MISSING_NUMBER
     if pa.types.is_string(values.type) or pa.types.is_large_string(values.type):
-        numbers = plain_numbers(values, cells.decimal)
-        if numbers is None:
-            numbers = plain_numbers(_without_gaps(values), cells.decimal)
+        numbers = plain_numbers(values, cells.decimal, gaps)
         if numbers is not None:
-            return Column(cells.name, _finite(cells, to_numpy(numbers)))
+            return Column(cells.name, _finite(cells, numbers))
 
     codes, labels = _distinct(cells, values)
     lower = pc.utf8_lower(labels)
-    is_gap = pc.is_in(lower, pa.array(MISSING_NUMBER)).to_numpy(zero_copy_only=False)
+    is_gap = pc.is_in(lower, pa.array(gaps)).to_numpy(zero_copy_only=False)
     counts = np.bincount(codes + 1)[1:] * ~is_gap
     readings, is_date = _readings(cells, lower.filter(~is_gap))
     parsed = np.full(len(labels) + 1, np.nan)  # the last stands for the code −1
@@ -93,31 +98,24 @@ def _from_text(cells: Cells, values: pa.ChunkedArray) -> Column | None:
     is_word = np.isnan(parsed[:-1]) & ~is_gap
     if cells.kind == "numeric" or _is_numeric(cells, parsed[:-1], is_word, counts):
         if is_word.any() and cells.kind != "numeric":
-            raise cells.error(
-                np.argmax(codes == is_word.argmax()),
-                f"is not a {'date' if is_date else 'number'}, unlike the rest of the column. "
-                "Correct it or leave the cell empty; or list the column under `numeric`, "
-                "`categorical` or `drop` in datasets.yaml.",
-            )
-        for other in readings[1:]:
-            if (differs := (other != readings[0]) & ~np.isnan(other)).any():
-                advice = "Write dates as 2024-01-31." if is_date else _DECIMAL_ADVICE
-                code = np.flatnonzero(~is_gap)[differs.argmax()]
-                raise cells.error(np.argmax(codes == code), f"can be read in two ways. {advice}")
+            problem = f"is not a {'date' if is_date else 'number'}, unlike the rest. {_WORD_ADVICE}"
+            raise cells.error(np.argmax(codes == is_word.argmax()), problem)
+        if (differs := (readings[-1] != readings[0]) & ~np.isnan(readings[0])).any():
+            advice = "Write dates as 2024-01-31." if is_date else _DECIMAL_ADVICE
+            code = np.flatnonzero(~is_gap)[differs.argmax()]
+            raise cells.error(np.argmax(codes == code), f"can be read in two ways. {advice}")
         return Column(cells.name, _finite(cells, parsed[codes]), is_date=is_date)
-    n_distinct, n_filled = np.count_nonzero(counts), counts.sum()
-    if not cells.is_target and (n_distinct > max(n_filled / 2, 20) or n_distinct == len(codes)):
+    if _are_names(cells, codes[~np.append(is_gap, True)[codes]]):
         return None
     return _categories(cells, codes, labels, exact=False)
 
 
-_DECIMAL_ADVICE = "Save it without thousands separators, or set `decimal` in datasets.yaml."
-
-
-def _without_gaps(values: pa.ChunkedArray) -> pa.ChunkedArray:
-    values = pc.ascii_trim_whitespace(values)
-    is_gap = pc.is_in(pc.ascii_lower(values), pa.array(["", "?"]))
-    return pc.if_else(is_gap, "nan", values)
+def _are_names(cells: Cells, codes: np.ndarray) -> bool:
+    """Whether values repeat too seldom to be categories."""
+    counts = np.bincount(codes[codes >= 0])
+    n_distinct = np.count_nonzero(counts)
+    seldom = n_distinct > max(counts.sum() / 2, 20) or n_distinct == len(cells.rows)
+    return bool(seldom) and not cells.is_target and cells.kind is None
 
 
 def _distinct(cells: Cells, values: pa.ChunkedArray) -> tuple[np.ndarray, pa.Array]:

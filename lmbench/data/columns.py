@@ -39,9 +39,9 @@ def categorical(name: str, codes: np.ndarray, labels: Sequence[str | None]) -> C
     Equal labels merge, unused ones go and the rest are sorted, so that the result doesn't depend
     on the format that the values came in.
     """
-    present = np.flatnonzero(np.bincount(codes + 1)[1:])
+    present = np.flatnonzero(np.bincount(codes + 1)[1:]).tolist()
     used = {label for code in present if (label := labels[code]) is not None}
-    levels = tuple(sorted(used, key=lambda label: (len(label) * label.isdigit(), label)))
+    levels = tuple(sorted(used, key=lambda text: (len(text) if text.isdigit() else np.inf, text)))
     place: dict[str | None, int] = {level: index for index, level in enumerate(levels)}
     recode = np.array([*(place.get(label, -1) for label in labels), -1], np.int32)
     return Column(name, recode[codes], levels)

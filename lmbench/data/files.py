@@ -4,7 +4,6 @@ import json
 import zipfile
 import zlib
 from collections.abc import Callable
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -16,10 +15,8 @@ from lmbench.data.arff import read_arff
 from lmbench.data.columns import listed
 from lmbench.data.delimited import read_delimited
 from lmbench.data.entries import CatalogEntry
-from lmbench.data.layout import SAMPLE_ROWS, find_layout, grid_table
-from lmbench.data.spelling import decimal_mark
-from lmbench.data.table import Table, from_objects, named, row_numbers
-from lmbench.errors import InputError, unknown
+from lmbench.data.table import Table, named, row_numbers
+from lmbench.errors import InputError
 
 METADATA_KEY = b"lmbench"
 
@@ -66,37 +63,10 @@ def _check_unpacked_size(path: Path) -> None:
 
 
 def _read_xlsx(path: Path, entry: CatalogEntry) -> Table:
-    from python_calamine import CalamineError, CalamineWorkbook
+    from lmbench.data.workbook import read_workbook
 
     _check_unpacked_size(path)
-    try:
-        with path.open("rb") as file, CalamineWorkbook.from_filelike(file) as book:
-            if entry.sheet and entry.sheet not in book.sheet_names:
-                raise unknown("sheet", entry.sheet, book.sheet_names)
-            names = [entry.sheet] if entry.sheet else book.sheet_names
-            sheet = max(map(book.get_sheet_by_name, names), key=lambda s: s.height * s.width)
-            grid = sheet.to_python(skip_empty_area=False)
-    except CalamineError as error:
-        raise InputError(f"Can't read {path.name} as a workbook: {error}") from error
-    top = [[str(cell).strip().removesuffix(".0") for cell in row] for row in grid[:SAMPLE_ROWS]]
-    if not any(map(any, top)):
-        raise InputError(f"The sheet {sheet.name!r} is empty.")
-    layout = find_layout(top, len(top[0]), entry.header)
-    body = grid[layout.start :]
-    if not body:
-        raise InputError("There are no data rows.")
-    columns = [
-        pa.chunked_array([from_objects([None if cell == "" else cell for cell in column])])
-        for column in zip(*body, strict=True)
-    ]
-    typed_as_text = (cell for row in body[:SAMPLE_ROWS] for cell in row if isinstance(cell, str))
-    rows = layout.start + row_numbers(len(body))
-    table = grid_table(layout, columns, rows, decimal_mark(typed_as_text, "."))
-    if len(names) == 1:
-        return table
-    return replace(
-        table, notes=(f"Sheet {sheet.name!r}, the largest of {len(names)}", *table.notes)
-    )
+    return read_workbook(path, entry)
 
 
 def _read_npz(path: Path, entry: CatalogEntry) -> Table:

@@ -1,6 +1,5 @@
 """Which column is the target, which are features, and which would spoil the benchmark."""
 
-import re
 from dataclasses import replace
 
 import numpy as np
@@ -10,20 +9,14 @@ import pyarrow.compute as pc
 from lmbench.data.cells import Cells, Kind, read_column
 from lmbench.data.columns import Column, Examples, find_column, listed
 from lmbench.data.entries import CatalogEntry
+from lmbench.data.leaks import is_named_as_target, is_row_id, recodes_target
 from lmbench.data.table import Table
 from lmbench.errors import InputError
 
-MIN_ROWS_TO_TELL_AN_ID = 10
-_ID_NAME = re.compile(
-    r"(?i:(.*[\W_])?(id|idx|index)|id[\W_].*|(row|case|record|sample|serial)?[\W_]?"
-    r"(no|nr|num|number|#)\.?|row|rowid|unnamed: \d+)|.*[a-z]I[dD]"
-)
-_TIME_NAME = re.compile(r"time|date|stamp|epoch", re.I)
-
 
 def interpret(table: Table, entry: CatalogEntry, target: str | None) -> Examples:
-    if not len(table.rows):
-        raise InputError("There are no data rows.")
+    if len(table.rows) < 2:
+        raise InputError("There are no data rows, or only one.")
     names = table.columns.keys()
     split_column = entry.split_column and find_column(entry.split_column, names)
     dropped = [find_column(name, names) for name in entry.drop] + list(table.ignored)
@@ -52,16 +45,26 @@ def interpret(table: Table, entry: CatalogEntry, target: str | None) -> Examples
     if entry.scaling == "text":
         note = f"Text: {listed([column.name for column in others])}"
         return replace(examples, texts=_texts(others), notes=(*table.notes, note))
-    left_out = {"as asked": [name for name in dropped if name != target]}
+    features, left_out = _features(others, labels)
+    left_out["as asked"] = [name for name in dropped if name not in (target, *table.ignored)]
+    left_out["as the source asks"] = [name for name in table.ignored if name != target]
+    notes = [f"Left out {why}: {listed(which)}" for why, which in left_out.items() if which]
+    if telling := [column.name for column in features if recodes_target(column, labels)]:
+        notes.append(f"Kept, though it gives the class away: {listed(telling)}")
+    return replace(examples, features=features, notes=(*table.notes, *notes))
+
+
+def _features(columns: list[Cells], labels: Column) -> tuple[list[Column], dict[str, list[str]]]:
+    """The columns to learn from, and the names of the others by reason."""
     features = []
-    for raw in others:
+    left_out: dict[str, list[str]] = {}
+    for raw in columns:
         column = read_column(raw)
         if reason := _reason_to_leave_out(column, labels, trusted=raw.kind is not None):
             left_out.setdefault(reason, []).append(raw.name)
         elif column:
             features.append(column)
-    notes = [f"Left out {why}: {listed(which)}" for why, which in left_out.items() if which]
-    return replace(examples, features=features, notes=(*table.notes, *notes))
+    return features, left_out
 
 
 def _labelled_rows(cells: Cells, table: Table) -> tuple[Column, Table]:
@@ -111,35 +114,12 @@ def _reason_to_leave_out(column: Column | None, target: Column, trusted: bool) -
     missing = _is_missing(column)
     if missing.all():
         return "as empty"
-    if trusted or column.is_date or column.levels is not None:
+    if trusted:
+        return None
+    if is_named_as_target(column.name, target.name) and recodes_target(column, target):
+        return "as a copy of the target"
+    if column.is_date or column.levels is not None:
         return None
     known = ~missing if missing.any() else slice(None)
-    is_id = _is_row_id(column.name, column.values[known], target.values[known])
+    is_id = is_row_id(column.name, column.values[known], target.values[known])
     return "as row ids" if is_id else None
-
-
-def _is_row_id(name: str, values: np.ndarray, labels: np.ndarray) -> bool:
-    """Whether the numbers only count rows. In a file sorted by class they give the label away."""
-    low, high = float(values.min()), float(values.max())
-    if 2 * (high - low + 1) <= len(values) or np.any(values[:100] % 1) or np.any(values % 1):
-        return False
-    if _ID_NAME.fullmatch(name):
-        return 2 * len(np.unique(values)) > len(values)
-    if _is_time_stamp(name, low, high):
-        return False
-    steps = np.diff(values.astype(np.float64))
-    if len(values) < MIN_ROWS_TO_TELL_AN_ID:
-        return name == "column 1" and bool(np.all(steps == 1))
-    if np.all(steps > 0) or np.all(steps < 0):
-        runs = 1 + np.count_nonzero(labels[1:] != labels[:-1])
-        if runs <= 2 * len(np.unique(labels)):
-            return True
-    # Shuffled, or saved as an index with gaps.
-    counts_rows = high - low + 1 < (10 if name == "column 1" else 1.01) * len(values)
-    return counts_rows and len(np.unique(values)) == len(values)
-
-
-def _is_time_stamp(name: str, low: float, high: float) -> bool:
-    """Named as one, or within this century in seconds or their thousandths."""
-    since_1970 = any(9e8 * unit < low and high < 4e9 * unit for unit in (1, 1e3, 1e6, 1e9))
-    return since_1970 or bool(_TIME_NAME.search(name))

@@ -114,13 +114,14 @@ class _Judge:
                 recurring += 1
             else:
                 for_names += j in self.numeric or j in self.repeating
-        if not recurring and _are_numbered_names(figures, beside_a_name=for_names > 0):
+        is_new = any(self.counts[j][row[j]] <= 1 for j in self.judged)
+        if is_new and not recurring and _are_numbered_names(figures, beside_a_name=for_names > 0):
             return for_names + len(figures), 0
         return for_names, len(figures) + recurring
 
     def is_more_header(self, row: Row) -> bool:
         """True for units, or for names under group names: words where numbers belong."""
-        words = sum(not is_missing(row[j]) for j in self.numeric)
+        words = sum(not (is_missing(row[j]) or _FIGURE.fullmatch(row[j])) for j in self.numeric)
         return self.votes(row)[1] == 0 and words > 0 and (words > 1 or not all(row))
 
 
@@ -132,7 +133,7 @@ def _are_numbered_names(figures: list[str], beside_a_name: bool) -> bool:
     steps = [b - a for a, b in pairwise(values)]
     if not beside_a_name:
         return len(values) > 2 and figures[0] == "0" and steps.count(1) >= min(len(steps), 99)
-    evenly = len(set(steps)) == 1 and steps[0] > 0
+    evenly = len(set(steps)) == 1 and (steps[0] == 1 or (steps[0] > 0 and len(steps) > 1))
     return evenly or (len(steps) > 4 and (min(steps) > 0 or max(steps) < 0))
 
 

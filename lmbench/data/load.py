@@ -48,13 +48,13 @@ def load_dataset(name: str, target: str | None = None) -> Dataset:
             from lmbench.data.interpret import interpret
 
             examples = interpret(_table(entry), entry, target)
-        dataset = assemble(examples, entry)
-        usual_target = target is None or examples.target.name == entry.target
         entry.check_shape(
-            rows=dataset.n_rows,
-            features=None if dataset.texts else examples.n_columns,
-            classes=len(dataset.classes) if usual_target else None,
+            rows=len(examples.target.values),
+            features=None if examples.texts else examples.n_columns,
         )
+        dataset = assemble(examples, entry)
+        if target is None or examples.target.name == entry.target:
+            entry.check_shape(classes=len(dataset.classes))
     return dataset
 
 

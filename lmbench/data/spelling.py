@@ -8,6 +8,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from lmbench.data.table import to_numpy
+
 MISSING = frozenset(["", "?", "na", "n/a", "#n/a", "<na>", "nan", "null", "\\n"])
 # These can be the names of categories, but among numbers they are gaps.
 MISSING_NUMBER = MISSING | {
@@ -40,19 +42,29 @@ def decimal_mark(cells: Iterable[str], default: str | None) -> str | None:
     return default if lead == 0 else "." if lead > 0 else ","
 
 
-def plain_numbers(cells: pa.ChunkedArray, decimal: str | None) -> pa.ChunkedArray | None:
-    """The fast path: a column that Arrow reads as it stands, or None."""
+def plain_numbers(
+    cells: pa.ChunkedArray, decimal: str | None, gaps: frozenset[str]
+) -> np.ndarray | None:
+    """The fast path: a column of nothing but plain numbers and gaps, or None."""
     if decimal != "." and pc.any(pc.match_substring(cells, ".")).as_py():
         return None
     if decimal == ",":
         cells = pc.replace_substring(cells, ",", ".")
-    # A failed cast is slow, so the top of the column goes first.
-    for part in (cells.slice(0, 20), cells):
-        try:
-            numbers = pc.cast(part, pa.float64())
-        except pa.ArrowInvalid:
-            return None
+    numbers = _cast(cells)
+    if numbers is None:
+        cells = pc.ascii_trim_whitespace(cells)
+        is_gap = pc.is_in(pc.ascii_lower(cells), pa.array(gaps))
+        numbers = None if pc.all(is_gap).as_py() else _cast(pc.if_else(is_gap, "nan", cells))
     return numbers
+
+
+def _cast(cells: pa.ChunkedArray) -> np.ndarray | None:
+    try:
+        if len(cells) > 1000:  # Arrow is slow to fail on many words, so the top goes first
+            pc.cast(cells.slice(0, 100), pa.float64())
+        return to_numpy(pc.cast(cells, pa.float64()))
+    except pa.ArrowInvalid:
+        return None
 
 
 def read_numbers(cells: pa.Array, mark: str) -> np.ndarray:
@@ -70,22 +82,32 @@ def read_numbers(cells: pa.Array, mark: str) -> np.ndarray:
 
 def read_dates(cells: pa.Array) -> list[np.ndarray]:
     """Seconds since 1970, read month first and day first; NaN for what is no date."""
+    cells = pc.replace_substring_regex(cells, r"^(\d\d?:\d\d(:\d\d)?)$", r"1970-01-01 \1")
     alike = cells.filter(pc.match_substring_regex(cells, _DATE))
     if 2 * len(alike) <= len(cells):
         return []
     import pandas as pd
+
+    texts = pc.utf8_upper(cells).to_pandas()
+    dates = [
+        pd.to_datetime(texts, format=pattern, errors="coerce", utc=True)
+        for pattern in _date_formats(alike[0].as_py().upper())
+    ]
+    return [(date - pd.Timestamp(0, tz="UTC")).dt.total_seconds().to_numpy() for date in dates]
+
+
+def _date_formats(example: str) -> list[str]:
+    """The formats that a column with this date may have, month first before day first."""
     from pandas.tseries.api import guess_datetime_format
 
-    first, texts = alike[0].as_py().upper(), pc.utf8_upper(cells).to_pandas()
-    with warnings.catch_warnings(action="ignore"):  # pandas warns when the order is not as asked
-        if re.match(r"\d{4}-\d\d-\d\d", first):
-            formats = ["ISO8601"]
-        else:
-            orders = (False,) if first[:4].isdigit() else (False, True)
-            formats = [guess_datetime_format(first, dayfirst=order) or "" for order in orders]
-        if short := re.fullmatch(r"\d\d?([-/.])\d\d?\1\d\d", first):  # pandas guesses no %y
-            formats = [short[1].join(order) for order in (("%m", "%d", "%y"), ("%d", "%m", "%y"))]
-        if re.match(r"\d\d?\.", first):  # with points, the day always comes first
-            formats = formats[-1:]
-        dates = [pd.to_datetime(texts, format=f, errors="coerce", utc=True) for f in formats if f]
-    return [(date - pd.Timestamp(0, tz="UTC")).dt.total_seconds().to_numpy() for date in dates]
+    if re.match(r"\d{4}-", example):
+        return ["ISO8601"]
+    if re.match(r"\d{4}|.*[A-Z]{3}.*\d", example):  # the order of its parts is plain
+        return ["mixed"]
+    if short := re.fullmatch(r"\d\d?([-/.])\d\d?\1\d\d", example):  # pandas guesses no %y
+        formats = [short[1].join(order) for order in (("%m", "%d", "%y"), ("%d", "%m", "%y"))]
+    else:
+        with warnings.catch_warnings(action="ignore"):  # of an order other than the one asked
+            guesses = [guess_datetime_format(example, dayfirst=first) for first in (False, True)]
+        formats = [guess for guess in guesses if guess]
+    return formats[-1:] if re.match(r"\d\d?\.", example) else formats  # 1.2.2024 is in February

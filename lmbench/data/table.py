@@ -40,12 +40,18 @@ def row_numbers(count: int) -> np.ndarray:
     return np.arange(1, count + 1)
 
 
-def from_objects(values: Sequence[object]) -> pa.Array:
+def from_objects(values: Sequence[object], decimal: str | None = ".") -> pa.Array:
     """A column of Python values: typed if they are of one kind, else as text."""
     try:
         return pa.array(values, from_pandas=True)
     except (pa.ArrowException, OverflowError):
-        return pa.array([None if value is None else str(value) for value in values], pa.string())
+        return pa.array([_as_text(value, decimal) for value in values], pa.string())
+
+
+def _as_text(value: object, decimal: str | None) -> str | None:
+    if isinstance(value, float):
+        return str(value).removesuffix(".0").replace(".", decimal or ".")
+    return None if value is None else str(value)
 
 
 def frame_table(frame: "pd.DataFrame") -> Table:

@@ -1,0 +1,140 @@
+"""The real openml client against a loopback server."""
+
+import hashlib
+from pathlib import Path
+
+import pytest
+
+from lmbench.data import downloads, load_dataset, resolve_names
+from lmbench.data.cache import cache_folder
+from lmbench.errors import DataUnavailable, InputError
+
+ARFF = (
+    "@relation toy\n@attribute key numeric\n@attribute kind {a,b}\n@attribute x real\n@data\n"
+    + "".join(f"{i % 3},{'ab'[i % 2]},{i}.5\n" for i in range(40))
+).encode()
+
+
+def xml(root, **fields):
+    inner = "".join(f"<oml:{key}>{value}</oml:{key}>" for key, value in fields.items())
+    return f'<oml:{root} xmlns:oml="http://openml.org/openml">{inner}</oml:{root}>'.encode()
+
+
+@pytest.fixture
+def site(server, monkeypatch, tmp_path):
+    for variable in ("XDG_CONFIG_HOME", "XDG_CACHE_HOME"):  # importing openml makes folders
+        monkeypatch.setenv(variable, str(tmp_path))
+    import openml
+
+    monkeypatch.setattr(openml.config, "server", f"{server.url}/api/v1/xml")
+    monkeypatch.setattr(downloads, "ATTEMPTS", 1)
+    monkeypatch.delenv("LMBENCH_DATA_DIR")
+    server.pages["/toy.arff"] = ARFF
+    server.pages["/api/v1/xml/data/7"] = xml(
+        "data_set_description",
+        id=7,
+        name="toy",
+        version=1,
+        format="ARFF",
+        url=f"{server.url}/toy.arff",
+        parquet_url=f"{server.url}/unchecked/toy.pq",
+        default_target_attribute="kind",
+        row_id_attribute="key",
+        md5_checksum=hashlib.md5(ARFF).hexdigest(),
+    )
+    return server
+
+
+def cached_files():
+    return {path.name: path.read_bytes() for path in cache_folder().rglob("*.parquet")}
+
+
+def test_a_good_download_follows_the_servers_target_and_row_id(site, capfd):
+    dataset = load_dataset("openml:7")
+    assert (dataset.name, dataset.classes) == ("openml:7", ("a", "b"))
+    assert dataset.numbers.tolist() == [[i + 0.5] for i in range(40)]
+    assert site.requests == ["/api/v1/xml/data/7", "/toy.arff"]
+    assert capfd.readouterr().out == ""
+
+
+def test_an_unknown_id(site):
+    site.pages["/api/v1/xml/data/8"] = (412, xml("error", code=111, message="Unknown dataset"))
+    with pytest.raises(InputError, match="OpenML has no data set 8"):
+        load_dataset("openml:8")
+
+
+def test_an_error_page(site):
+    with pytest.raises(DataUnavailable, match=r"didn't deliver data set 9.*LMBENCH_DATA_DIR"):
+        load_dataset("openml:9")
+
+
+def test_a_wrong_checksum_leaves_nothing_in_the_cache(site):
+    site.pages["/toy.arff"] = ARFF[:-80]
+    with pytest.raises(DataUnavailable, match="wrong checksum"):
+        load_dataset("openml:7")
+    assert not cached_files()
+
+
+def test_a_truncated_cache_is_downloaded_again(site):
+    whole = load_dataset("openml:7")
+    (path,) = cache_folder().rglob("*.parquet")
+    path.write_bytes(path.read_bytes()[:500])
+    assert load_dataset("openml:7").fingerprint == whole.fingerprint
+    assert site.requests.count("/toy.arff") == 2
+
+
+@pytest.mark.parametrize("page", ["/api/v1/xml/data/7", "/toy.arff"])
+def test_a_silent_server(site, monkeypatch, page):
+    monkeypatch.setattr(downloads, "SILENCE_SECONDS", 0.5)
+    site.pages[page] = None
+    with pytest.raises(DataUnavailable, match=r"no answer in 0\.5 s.*LMBENCH_DATA_DIR"):
+        load_dataset("openml:7")
+
+
+def test_offline_with_a_warm_cache(site):
+    online, before = load_dataset("openml:7"), cached_files()
+    site.stop()
+    assert load_dataset("openml:7").fingerprint == online.fingerprint
+    with pytest.raises(DataUnavailable, match="Can't download"):
+        load_dataset("openml:8")
+    assert cached_files() == before
+
+
+@pytest.mark.parametrize("pin", ["rows: 41", "features: 5", "classes: 3"])
+def test_a_pinned_set_with_the_wrong_shape_is_refused(site, pin):
+    Path("datasets.yaml").write_text(f"toy: {{openml: 7, {pin}}}")
+    with pytest.raises(DataUnavailable, match="wrong shape"):
+        load_dataset("toy")
+    Path("datasets.yaml").write_text("toy: {openml: 7, rows: 40, features: 2, classes: 2}")
+    assert load_dataset("toy").n_rows == 40
+
+
+def test_a_suite_expands_and_is_remembered(site):
+    site.pages["/api/v1/xml/study/99"] = xml(
+        "study",
+        id=99,
+        main_entity_type="task",
+        name="toys",
+        description="Toys",
+        status="active",
+        creation_date="2020-01-01T00:00:00",
+        creator=1,
+        data="<oml:data_id>7</oml:data_id><oml:data_id>3</oml:data_id>",
+        tasks="<oml:task_id>1</oml:task_id><oml:task_id>2</oml:task_id>",
+    )
+    site.pages["/api/v1/xml/study/5"] = (412, xml("error", code=601, message="No such study"))
+    assert resolve_names(["openml-suite:99", "openml:3"]) == ["openml:7", "openml:3"]
+    with pytest.raises(InputError, match="no suite 5"):
+        resolve_names(["openml-suite:5"])
+    site.stop()
+    assert resolve_names(["openml-suite:99"]) == ["openml:7", "openml:3"]
+    with pytest.raises(InputError, match="lmbench sweep"):
+        load_dataset("openml-suite:99")
+
+
+def test_with_a_data_folder_nothing_is_downloaded(site, monkeypatch, tmp_path):
+    monkeypatch.setenv("LMBENCH_DATA_DIR", str(tmp_path))
+    for name in ("openml:7", "openml-suite:99"):
+        with pytest.raises(DataUnavailable, match="nothing is downloaded"):
+            load_dataset(resolve_names([name])[0])
+    assert not site.requests
