@@ -49,7 +49,7 @@ def run(
         optimizer=opt,
         seed=seed,
         tune=tune,
-        settings=settings,
+        settings=_given(settings),
         plugins=[Path(name) for name in _names(plugin)],
         out=None if out is None else Path(out),
     )
@@ -86,7 +86,7 @@ def sweep(
         optimizers=_names(opt),
         seeds=seeds,
         tune=tune,
-        settings=settings,
+        settings=_given(settings),
         plugins=[Path(name) for name in _names(plugin)],
         jobs=jobs,
         scheduler=scheduler,
@@ -121,3 +121,7 @@ def _frame(rows: Sequence[object]) -> DataFrame:
     from pandas import DataFrame  # `run` needs no pandas
 
     return DataFrame(rows)
+
+
+def _given(settings: dict[str, object]) -> dict[str, object]:
+    return {name: value for name, value in settings.items() if value is not None}

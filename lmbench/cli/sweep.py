@@ -60,6 +60,11 @@ def sweep_command(
     The same command again resumes. With a plan or a preset, --dataset, --loss and --opt narrow
     it, and the other flags override it.
     """
+    from lmbench.experiment.sweeps.process import early_process
+
+    context = click.get_current_context()
+    first_worker = None if dry_run or scheduler else context.with_resource(early_process())
+
     from lmbench.experiment.sweeps.progress import is_trouble, plain_console
     from lmbench.experiment.sweeps.sweep import preview, run_sweep
 
@@ -82,7 +87,7 @@ def sweep_command(
         seen = preview(request, messages)
         _print_counts(seen, request.folder)
         sys.exit(1 if seen.workload.manifest.unavailable else 0)
-    result = run_sweep(request, messages, plain_console())
+    result = run_sweep(request, messages, plain_console(), first_worker)
     sys.exit(1 if result.unavailable or any(map(is_trouble, result.records)) else 0)
 
 

@@ -1,6 +1,7 @@
 """Ways for tests to call the command: in this process, or as a real one."""
 
 import json
+import signal
 import subprocess
 import sys
 import time
@@ -53,6 +54,8 @@ def alive(process):
 @contextmanager
 def started(arguments, **options):
     """A process in a group of its own. It and its children end with the test."""
+    # A test run in the background would pass on that it ignores Ctrl-C.
+    options["preexec_fn"] = lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
     with psutil.Popen(arguments, text=True, start_new_session=True, **pipes | options) as process:
         try:

@@ -4,6 +4,7 @@ import os
 import resource
 import signal
 import subprocess
+import time
 from pathlib import Path
 
 import pytest
@@ -17,6 +18,10 @@ SWEEP = (
     "--epochs unlimited --time-budget 0.1"
 )
 COMMAND = [*LMBENCH, *SWEEP.split()]
+
+
+def workers_of(sweep):
+    return [child for child in sweep.children() if "popen_loky" in " ".join(child.cmdline())]
 
 
 def assert_each_run_once():
@@ -54,10 +59,19 @@ def test_a_stopped_sweep_leaves_no_worker_and_resumes(send, number, exit_code):
     assert_resumes()
 
 
+def test_ctrl_c_while_a_worker_starts_prints_no_traceback():
+    with started(COMMAND) as sweep:
+        wait_until(lambda: workers_of(sweep))
+        time.sleep(0.03)  # far enough for Python to have taken over Ctrl-C
+        os.killpg(sweep.pid, signal.SIGINT)
+        _, messages = sweep.communicate(timeout=60)
+    assert (sweep.returncode, "Traceback" in messages) == (130, False)
+
+
 def test_a_killed_workers_run_is_tried_again():
     with started(COMMAND) as sweep:
         wait_until(records)
-        next(c for c in sweep.children() if "popen_loky" in " ".join(c.cmdline())).kill()
+        workers_of(sweep)[0].kill()
         _, messages = sweep.communicate(timeout=90)
     assert (sweep.returncode, "Traceback" in messages) == (0, False)
     assert_each_run_once()

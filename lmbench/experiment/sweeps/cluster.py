@@ -70,7 +70,9 @@ class ClusterPool(Pool):
         return Outcome(job, job.failed(reason, self.size))
 
     def close(self) -> None:
-        self._client.close()
+        # Closed while it tries to reconnect, the client logs a traceback that says nothing new.
+        with distributed.utils.silence_logging_cmgr("CRITICAL"):
+            self._client.close()
 
     def _count_matching_workers(self) -> int:
         """Refuse different code before any work. Each task checks again, for late workers."""

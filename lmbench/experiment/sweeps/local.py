@@ -1,9 +1,9 @@
 """Worker processes on this machine."""
 
-import os
 from collections import Counter
-from concurrent.futures import Future
+from concurrent.futures import Executor, Future
 from concurrent.futures.process import BrokenProcessPool
+from dataclasses import dataclass, field
 
 import loky
 import psutil
@@ -14,7 +14,7 @@ from lmbench.experiment.plugins import Plugin
 from lmbench.experiment.sweeps.agenda import Agenda
 from lmbench.experiment.sweeps.job import Job, Outcome
 from lmbench.experiment.sweeps.pool import Pool
-from lmbench.experiment.sweeps.tether import tether
+from lmbench.experiment.sweeps.process import start_process
 from lmbench.experiment.sweeps.worker import DifferentCode, perform_keeping
 
 # A worker on a run shorter than this is sent its next one ahead, to hide the round trip.
@@ -33,19 +33,17 @@ def default_workers(jobs: list[Job]) -> int:
     return max(1, min(cores // threads, memory.available // (kept + largest)))
 
 
+@dataclass
 class _Worker:
-    """A process with an executor to itself, so we choose its runs and it dies alone."""
-
-    def __init__(self) -> None:
-        self.executor = loky.ProcessPoolExecutor(1, initializer=tether, initargs=(os.getpid(),))
-        self.holds: set[str | None] = set()  # data fingerprints
-        self.futures: list[Future] = []  # the run in hand, and any that waits behind it
+    executor: loky.ProcessPoolExecutor = field(default_factory=start_process)
+    holds: set[str | None] = field(default_factory=set)  # data fingerprints
+    futures: list[Future] = field(default_factory=list)  # the run in hand, and any behind it
 
 
 class LocalPool(Pool):
-    def __init__(self, size: int, plugins: tuple[Plugin, ...]) -> None:
+    def __init__(self, size: int, plugins: tuple[Plugin, ...], first: Executor | None) -> None:
         super().__init__(size, plugins)
-        self._workers = [_Worker() for _ in range(size)]
+        self._workers = [_Worker(first or start_process()), *(_Worker() for _ in range(size - 1))]
         self._retries: list[Job] = []
         self._deaths: Counter[str] = Counter()
 

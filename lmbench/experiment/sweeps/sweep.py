@@ -2,6 +2,7 @@
 
 import time
 from collections import defaultdict
+from concurrent.futures import Executor
 from dataclasses import dataclass
 
 from rich.console import Console
@@ -42,13 +43,15 @@ def preview(request: SweepRequest, messages: Console) -> Preview:
     return Preview(workload, workload.left(store.by_key))
 
 
-def run_sweep(request: SweepRequest, messages: Console, output: Console) -> SweepResult:
+def run_sweep(
+    request: SweepRequest, messages: Console, output: Console, first_worker: Executor | None = None
+) -> SweepResult:
     workload = _checked_workload(request, Store(request.folder), messages)
     if not workload.jobs:
         raise DataUnavailable("None of this sweep's data sets can be had.")
     store = open_store(request.folder)
     left = workload.left(store.by_key)
-    pool = _pool(request, workload, left) if left else None
+    pool = _pool(request, workload, left, first_worker) if left else None
     write_manifest(request.folder, workload.manifest)
     total = len(workload.jobs)
     messages.print(f"{total:,} runs: {total - len(left):,} already done, {len(left):,} to run.")
@@ -83,12 +86,14 @@ def _checked_workload(request: SweepRequest, store: Store, messages: Console) ->
     return workload
 
 
-def _pool(request: SweepRequest, workload: Workload, left: list[Job]) -> Pool:
+def _pool(
+    request: SweepRequest, workload: Workload, left: list[Job], first: Executor | None
+) -> Pool:
     if request.scheduler:
         from lmbench.experiment.sweeps.cluster import ClusterPool  # Dask is an extra
 
         return ClusterPool(request.scheduler, workload.plugins)
-    return LocalPool(min(request.jobs or default_workers(left), len(left)), workload.plugins)
+    return LocalPool(min(request.jobs or default_workers(left), len(left)), workload.plugins, first)
 
 
 def _run_all(jobs: list[Job], pool: Pool, store: Store, messages: Console) -> None:
