@@ -74,7 +74,10 @@ def _budget_panel(
         plotting.draw(axes, seconds, band, styles[ladder.method])
     means = np.concatenate([band.middle for _, band in curves])
     # Slow starts may run off the bottom, but every curve's best point is in view.
-    shown = [float(np.quantile(means, 0.15)), *(band.middle.max() for _, band in curves)]
+    shown = [
+        float(np.quantile(means, 0.15 if len(means) > 20 else 0)),
+        *(band.middle.max() for _, band in curves),
+    ]
     if target is not None:
         shown.append(100 * target)
         axes.axhline(100 * target, color=plotting.GREY, linewidth=0.7, linestyle=":", zorder=1)

@@ -11,16 +11,17 @@ from lmbench.report.table import Entry, Grid, Table
 
 PREAMBLE = r"""\documentclass{article}
 \usepackage[a4paper,landscape,margin=15mm]{geometry}
-\usepackage{booktabs,longtable}
+\usepackage{booktabs}
 \setlength{\parindent}{0pt}
 \setlength{\parskip}{4pt}
-\setlength{\LTleft}{0pt}
+\setlength{\lineskip}{10pt}
 \newcommand{\lines}[2]{\begin{tabular}[t]{@{}#1@{}}#2\end{tabular}}
 \pagestyle{empty}
 \begin{document}"""
 # In characters of \small type: across the page, and across one column.
-PAGE_WIDTH = 156
-COLUMN_WIDTH = 60
+PAGE_WIDTH = 160
+COLUMN_WIDTH = 72
+PAGE_HEIGHT = 34  # in lines, with room for headings
 
 _SYMBOLS = {
     **{char: f"\\{char}" for char in "&%#_{}"},
@@ -54,7 +55,8 @@ def to_latex(table: Table) -> str:
     for grid in table.grids:
         blocks += [rf"\subsection*{{{escape(grid.caption)}}}"] if grid.caption else []
         widths = [_width(grid, column) for column in range(len(grid.header))]
-        blocks += [_longtable(grid, part) for part in grid.split(PAGE_WIDTH, widths.__getitem__)]
+        for columns in grid.split(PAGE_WIDTH, widths.__getitem__):
+            blocks += _tabulars(grid, columns)
     return "\n\n".join([*blocks, *map(escape, table.footnotes), r"\end{document}"]) + "\n"
 
 
@@ -68,32 +70,43 @@ def _heading(grid: Grid, column: int) -> list[str]:
 
 def _width(grid: Grid, column: int) -> int:
     entries = [line.entries[column] for line in grid.lines]
-    texts = [*_heading(grid, column), *(e.marked for e in entries), *(e.remark for e in entries)]
-    return min(max(map(len, texts), default=0), COLUMN_WIDTH) + 3
+    lengths = [len(text) for text in (*_heading(grid, column), *(e.marked for e in entries))]
+    lengths += [len(entry.remark) * 5 // 6 for entry in entries]  # in smaller type
+    return min(max(lengths, default=0), COLUMN_WIDTH) + 2
 
 
 def _stack(lines: Sequence[str], align: str) -> str:
     return rf"\lines{{{align}}}{{" + r"\\".join(lines) + "}" if len(lines) > 1 else "".join(lines)
 
 
-def _entry(entry: Entry, align: str) -> str:
+def _entry(entry: Entry) -> list[str]:
     text = [escape(line) for line in _wrap(entry.marked, COLUMN_WIDTH)]
     remark = [rf"{{\scriptsize {escape(line)}}}" for line in _wrap(entry.remark, COLUMN_WIDTH)]
-    return _stack([*text, *remark], align)
+    return [*text, *remark]
 
 
-def _longtable(grid: Grid, columns: Sequence[int]) -> str:
+def _tabulars(grid: Grid, columns: Sequence[int]) -> list[str]:
+    """One for each page: longtable would need a second run to line up its columns."""
     aligns = ["r" if grid.numeric[column] else "l" for column in columns]
     headings = [[escape(line) for line in _heading(grid, column)] for column in columns]
-    body = [" & ".join(map(_entry, entries, aligns)) + r" \\" for entries in grid.lines_in(columns)]
-    return "\n".join(
-        [
-            rf"\begin{{longtable}}{{{''.join(aligns)}}}",
-            r"\toprule",
-            " & ".join(map(_stack, headings, aligns)) + r" \\",
-            r"\midrule\endhead",
-            r"\bottomrule\endfoot",
-            *body,
-            r"\end{longtable}",
-        ]
-    )
+    pages: list[list[str]] = [[]]
+    height = 0
+    for entries in grid.lines_in(columns):
+        stacks = list(map(_entry, entries))
+        tallest = max(map(len, stacks))
+        height += tallest
+        if height > PAGE_HEIGHT:
+            pages.append([])
+            height = tallest
+        pages[-1].append(_row(stacks, aligns))
+    top = [
+        rf"\begin{{tabular}}{{{''.join(aligns)}}}",
+        r"\toprule",
+        _row(headings, aligns),
+        r"\midrule",
+    ]
+    return ["\n".join([*top, *page, r"\bottomrule", r"\end{tabular}"]) for page in pages]
+
+
+def _row(stacks: Sequence[Sequence[str]], aligns: Sequence[str]) -> str:
+    return " & ".join(map(_stack, stacks, aligns)) + r" \\"

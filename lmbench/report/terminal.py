@@ -10,7 +10,7 @@ from lmbench.report.formats import printable
 from lmbench.report.table import Entry, Grid, Table
 
 GUTTER = 2
-SHORT = 16
+SHORT = 17
 
 
 def plain(text: str, style: str = "") -> Text:
@@ -25,8 +25,7 @@ def print_table(table: Table, console: Console) -> None:
         if grid.caption:
             console.print(plain(grid.caption, "italic"))
         _print_grid(grid, console)
-    for note in table.footnotes:
-        console.print(plain(note, "dim"))
+    console.print(plain(" ".join(table.footnotes), "dim"))
 
 
 def _print_grid(grid: Grid, console: Console) -> None:
@@ -51,12 +50,16 @@ def _print_grid(grid: Grid, console: Console) -> None:
 def _width(grid: Grid, column: int, room: int) -> int:
     """Numbers keep to one line; long headings, remarks and names wrap."""
     entries = [line.entries[column] for line in grid.lines]
-    asides = [grid.header[column], *(entry.remark for entry in entries)]
+    asides = [grid.header[column], *(part for entry in entries for part in _remarks(entry))]
     parts = [part for text in asides for part in ([text] if len(text) <= SHORT else text.split())]
     widest = max(map(cell_len, [*parts, *(entry.marked for entry in entries)]))
     return min(widest, max(room * 2 // 5, 20))
 
 
+def _remarks(entry: Entry) -> list[str]:
+    return entry.remark.split(", ") if entry.remark else []
+
+
 def _text(entry: Entry) -> Text:
-    remark = [plain(entry.remark, "yellow")] if entry.remark else []
-    return Text("\n").join([plain(entry.marked), *remark])
+    remarks = (plain(remark, "yellow") for remark in _remarks(entry))
+    return Text("\n").join([plain(entry.marked), *remarks])

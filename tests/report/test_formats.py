@@ -1,5 +1,6 @@
 """Users' names stay text everywhere, and every format can be read back."""
 
+import io
 import json
 import re
 import shutil
@@ -11,11 +12,13 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
+from rich.console import Console
 
 from lmbench.report import FORMATS, write_report
 from lmbench.report.formats import printable, to_markdown
 from lmbench.report.latex import to_latex
 from lmbench.report.table import Entry, Grid, Line, Table
+from lmbench.report.terminal import print_table
 from tests.report.synthetic import ladder, printed, rows, run, runs, save, sweep
 
 NAMES = ["<b>x", "a|b", "50%_1", "=1+1", "$\\bad{$", "[red]x", "../up", "</script>", "é中", "_a_"]
@@ -128,3 +131,15 @@ def test_a_plain_report_imports_no_heavy_library(tmp_path):
         "print({'matplotlib', 'pandas', 'scipy.stats'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", code, tmp_path], text=True) == "set()\n"
+
+
+@settings(derandomize=True, deadline=None, max_examples=60)
+@given(st.lists(st.integers(3, 15), min_size=2, max_size=12), st.integers(60, 100))
+def test_the_terminal_never_breaks_a_short_entry(lengths, width):
+    texts = [
+        f"{letter * (n - 2)} {letter}" for letter, n in zip("abcdefghijkl", lengths, strict=False)
+    ]
+    out = io.StringIO()
+    grid = Grid(["h"] * len(texts), [Line([Entry("1", 1, text) for text in texts])])
+    print_table(Table("t", "title", [grid], []), Console(file=out, width=width))
+    assert all(text in out.getvalue() for text in texts)

@@ -78,7 +78,7 @@ function heightsInView(curves, view) {
   if (view.whole) return [0, 100];
   all.sort((a, b) => a - b);
   const best = curves.map((curve) => Math.max(...curve.points.map((point) => point.y)));
-  return [all[Math.floor(0.1 * all.length)], ...best];
+  return [all[all.length > 30 ? Math.floor(0.1 * all.length) : 0], ...best];
 }
 
 function axes(x, y, view) {

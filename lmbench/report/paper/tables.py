@@ -139,10 +139,12 @@ def _accuracies(
 ) -> Table:
     cells = _played(subjects, columns)
     lines = [
-        line._replace(entries=[*line.entries, entries.majority_entry(subject.cells)])
+        line._replace(
+            entries=[line.entries[0], entries.majority_entry(subject.cells), *line.entries[1:]]
+        )
         for line, subject in zip(_lines(subjects, columns, _accuracy_entry), subjects, strict=True)
     ]
-    grid = Grid(["data set", *(role.title for role in columns), "majority rate"], lines)
+    grid = Grid(["data set", "majority rate", *(role.title for role in columns)], lines, keys=2)
     title = f"Table {number}: accuracy with {topic} after {_budget(cells)}"
     notes = [entries.ACCURACY_NOTE, seeds_note(cells) if cells else ""]
     notes.append(f"{CREDIT} Columns without it are not in the paper.")
