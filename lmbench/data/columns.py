@@ -41,10 +41,14 @@ def categorical(name: str, codes: np.ndarray, labels: Sequence[str | None]) -> C
     """
     present = np.flatnonzero(np.bincount(codes + 1)[1:]).tolist()
     used = {label for code in present if (label := labels[code]) is not None}
-    levels = tuple(sorted(used, key=lambda text: (len(text) if text.isdigit() else np.inf, text)))
+    levels = tuple(sorted(used, key=_whole_numbers_first))
     place: dict[str | None, int] = {level: index for index, level in enumerate(levels)}
     recode = np.array([*(place.get(label, -1) for label in labels), -1], np.int32)
     return Column(name, recode[codes], levels)
+
+
+def _whole_numbers_first(label: str) -> tuple[float, str]:
+    return float(label) if label.removeprefix("-").isdecimal() else np.inf, label
 
 
 def as_categorical(column: Column) -> Column:

@@ -36,7 +36,7 @@ def to_utf8(content: bytes) -> bytes:
 
 def read_delimited(content: bytes, header: bool | None) -> Table:
     text = to_utf8(content)
-    if not text.strip():
+    if not text or text.isspace():
         raise InputError("The file is empty.")
     top = text[: text.find(b"\n", SAMPLE_BYTES) + 1 or None].decode()
     separator = max(SEPARATORS, key=lambda candidate: _consistency(top, candidate))
@@ -98,7 +98,7 @@ def parse_rows(
     if not len(body):
         raise InputError("There are no data rows.")
     spaced = f"{re.escape(separator)} +{quote}".encode()
-    if re.search(spaced, body):  # Arrow sees a quote only at the very start of a field
+    if re.search(quote.encode(), body):  # Arrow sees a quote only at the very start of a field
         body = re.sub(spaced, f"{separator}{quote}".encode(), body)
     skipped: list[int] = []
     ragged: list[pyarrow.csv.InvalidRow] = []

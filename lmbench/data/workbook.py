@@ -40,11 +40,12 @@ def read_workbook(path: Path, entry: CatalogEntry) -> Table:
 def _cells(path: Path, wanted: str | None) -> tuple[list[list[Any]], list[str]]:
     """The rows of the wanted or else the largest sheet, and a note if there was a choice."""
     with path.open("rb") as file:
-        book = CalamineWorkbook.from_filelike(file, load_merged_cells=True)
+        book = CalamineWorkbook.from_filelike(file)
     if wanted and wanted not in book.sheet_names:
         raise unknown("sheet", wanted, book.sheet_names)
     names = [wanted] if wanted else book.sheet_names
-    sheet = max(map(book.get_sheet_by_name, names), key=lambda sheet: sheet.height * sheet.width)
+    sheets = (book.get_sheet_by_name(name, load_merged_cells=True) for name in names)
+    sheet = max(sheets, key=lambda sheet: sheet.height * sheet.width)
     limits.check_cells(sheet.height, sheet.width)
     grid = sheet.to_python(skip_empty_area=False)
     # A label merged down over several rows is stored in the first alone.
