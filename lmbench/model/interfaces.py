@@ -63,13 +63,17 @@ class Objective(Protocol):
     def value_and_gradient(self, weights: Array) -> tuple[float, Array]:
         """f and its gradient on all rows."""
 
-    def gradient(self, weights: Array, rows: Array) -> Array:
-        """The gradient with the mean taken over `rows`, as a new array."""
+    def gradient(self, weights: Array, rows: Array, skip: float = 0.0) -> Array:
+        """The gradient with the mean taken over `rows`, as a new array.
+
+        Examples whose loss is below `skip` times Σloss²/Σloss, the size of the losses that make
+        up most of the sum, count as having none.
+        """
 
     def linearise(self, weights: Array) -> Linearisation:
         """All rows, with one row of J for each residual."""
 
-    def linearise_batch(self, weights: Array, rows: Array) -> Linearisation:
+    def linearise_batch(self, weights: Array, rows: Array, skip: float = 0.0) -> Linearisation:
         """One row of J for each example, whose residual is the root of its loss."""
 
     def metric(

@@ -35,7 +35,7 @@ class RowJacobian:
     def times(self, vector: Array) -> Array:
         product = np.zeros_like(self.residuals)
         for a, d, v in zip(self.inputs, self.deltas, self.network.layers(vector), strict=True):
-            product += np.einsum("ij,ij->i", a @ v, d)
+            product += np.vecdot(a @ v, d)
         return product
 
     def transposed_times(self, coefficients: Array) -> Array:

@@ -32,8 +32,6 @@ class Loss:
     summary: ClassVar[str] = ""
     options: ClassVar[dict[str, Option]] = {}
     scales: ClassVar[Scales] = Scales()
-    # A mini-batch step may leave out the examples whose loss is at most this.
-    negligible: ClassVar[float] = 0.0
 
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
@@ -83,7 +81,7 @@ class SumOfSquares(Loss):
         values, slopes = self.residuals(scores, labels)
         derivatives = values * slopes
         derivatives += derivatives
-        return np.einsum("ij,ij->i", values, values), derivatives
+        return np.vecdot(values, values), derivatives
 
 
 @register_loss("hinge")
@@ -104,7 +102,7 @@ class CrammerSinger(SumOfSquares):
     def residuals(self, scores: Array, labels: Array) -> Residuals:
         rivals = (scores + by_class(scores, labels, -np.inf, 0.0)).argmax(axis=1)
         slopes = by_class(scores, rivals, 1.0, 0.0) - by_class(scores, labels, 1.0, 0.0)
-        shortfall = 1 + np.einsum("ij,ij->i", slopes, scores)
+        shortfall = 1 + np.vecdot(slopes, scores)
         return Residuals(np.maximum(shortfall, 0)[:, None], slopes)
 
 
@@ -112,7 +110,6 @@ class CrammerSinger(SumOfSquares):
 class CrossEntropy(Loss):
     summary = "softmax cross-entropy; LM takes its square root as the residual"
     scales = Scales(l2=0.3, damping=0.5, rate=4.0)
-    negligible = 1e-3
 
     def evaluate(self, scores: Array, labels: Array) -> tuple[Array, Array]:
         # Class-major, because NumPy reduces slowly along a short last axis.

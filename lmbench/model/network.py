@@ -5,7 +5,7 @@ layer is the one product A·W. D is a derivative by that product.
 """
 
 from collections.abc import Sequence
-from itertools import accumulate, pairwise
+from itertools import accumulate, pairwise, starmap
 
 import numpy as np
 
@@ -25,7 +25,7 @@ class Network:
         self.shapes = [(a + 1, b) for a, b in pairwise([n_inputs, *hidden, n_outputs])]
         ends = list(accumulate((a * b for a, b in self.shapes), initial=0))
         self.n_parameters = ends[-1]
-        self._blocks = [(slice(*s), shape) for s, shape in zip(pairwise(ends), self.shapes)]  # noqa: B905
+        self._blocks = list(zip(starmap(slice, pairwise(ends)), self.shapes, strict=True))
 
     def layers(self, vector: Array) -> list[Array]:
         """Views of a flat vector as the layers' matrices."""
@@ -60,7 +60,8 @@ def forward(layers: list[Array], features: Array) -> tuple[list[Array], Array]:
         following = np.empty((n_rows, layer.shape[1] + 1), dtype)
         np.matmul(current, layer, out=following[:, :-1])
         following[:, -1] = 1
-        current = np.maximum(following, 0, out=following)
+        # NumPy vectorises the maximum of two arrays, but not of an array and a number.
+        current = np.maximum(following, np.zeros(following.shape, dtype), out=following)
         inputs.append(current)
     return inputs, current @ layers[-1]
 

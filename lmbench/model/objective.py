@@ -51,14 +51,14 @@ class NetworkObjective:
         layers = self.network.layers(weights)
         total, gradient = 0.0, weights * (2 * self.l2)
         for span in chunks(self.n_rows):
-            losses, summed = self._sum_gradients(layers, span, negligible=0.0)
+            losses, summed = self._sum_gradients(layers, span)
             total += _total(losses)
             self._add_multiple(summed, gradient, a=1 / self.n_rows)
         return total / self.n_rows + self._penalty(weights), gradient
 
-    def gradient(self, weights: Array, rows: Array) -> Array:
+    def gradient(self, weights: Array, rows: Array, skip: float = 0.0) -> Array:
         layers = self.network.layers(weights)
-        gradient = self._sum_gradients(layers, rows, self.loss.negligible, 1 / len(rows))[1]
+        gradient = self._sum_gradients(layers, rows, skip, 1 / len(rows))[1]
         return self._add_multiple(weights, gradient, a=2 * self.l2) if self.l2 else gradient
 
     def linearise(self, weights: Array) -> Linearisation:
@@ -67,7 +67,7 @@ class NetworkObjective:
         for span in chunks(self.n_rows):
             inputs, scores = forward(layers, self._features(span))
             values, slopes = self.loss.residuals(scores, self.labels[span])
-            active = np.flatnonzero(np.einsum("ij,ij->i", values, values))
+            active = np.flatnonzero(np.vecdot(values, values))
             pieces.append([array.take(active, axis=0) for array in (values, slopes, *inputs)])
         values, slopes, *inputs = map(np.concatenate, zip(*pieces, strict=True))
         if values.shape[1] == 1:
@@ -76,11 +76,11 @@ class NetworkObjective:
         # A product by example costs about as much as one with two rows.
         return jacobian if len(jacobian.residuals) > 2 * len(values) else jacobian.by_row
 
-    def linearise_batch(self, weights: Array, rows: Array) -> Linearisation:
+    def linearise_batch(self, weights: Array, rows: Array, skip: float = 0.0) -> Linearisation:
         layers = self.network.layers(weights)
         inputs, scores = forward(layers, self._features(rows))
         losses, derivatives = self.loss.evaluate(scores, self.labels.take(rows))
-        active = (losses > self.loss.negligible).nonzero()[0]
+        active = _active(losses, skip)
         roots = np.sqrt(losses.take(active))
         directions = derivatives.take(active, axis=0)
         directions /= (roots + roots)[:, None]
@@ -105,18 +105,24 @@ class NetworkObjective:
         return self.l2 * float(weights @ weights)
 
     def _sum_gradients(
-        self, layers: list[Array], rows: Array | slice, negligible: float, factor: float = 1.0
+        self, layers: list[Array], rows: Array | slice, skip: float = 0.0, factor: float = 1.0
     ) -> tuple[Array, Array]:
         inputs, scores = forward(layers, self._features(rows))
         losses, derivatives = self.loss.evaluate(scores, self.labels[rows])
-        if len(losses) * self.n_parameters > WORTH_SELECTING:
-            # A plug-in's loss may be negative; only one near zero is known to be flat.
-            active = (np.abs(losses) > negligible).nonzero()[0]
-            if len(active) < 0.8 * len(losses):
+        if skip or len(losses) * self.n_parameters > WORTH_SELECTING:
+            active = _active(losses, skip)
+            if skip or len(active) < 0.8 * len(losses):
                 derivatives = derivatives.take(active, axis=0)
                 inputs = [a.take(active, axis=0) for a in inputs]
         deltas = backward(layers, inputs, derivatives * factor)
         return losses, sum_outer_products(self.network, inputs, deltas)
+
+
+def _active(losses: Array, skip: float) -> Array:
+    if not skip:
+        return losses.nonzero()[0]
+    sizes = np.abs(losses)  # a plug-in's loss may be negative
+    return (sizes > skip * sizes.dot(sizes) / sizes.sum()).nonzero()[0]
 
 
 def _total(losses: Array) -> float:

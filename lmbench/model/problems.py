@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from lmbench.model.interfaces import Array, Scales
+from lmbench.model.interfaces import Array, Metric, Scales
 
 
 @dataclass(frozen=True)
@@ -51,17 +51,20 @@ class Problem:
         residuals = self.residuals(weights)
         return self.offset + float(residuals @ residuals), 2 * (residuals @ self.jacobian(weights))
 
-    def gradient(self, weights: Array, rows: Array) -> Array:
+    def gradient(self, weights: Array, rows: Array, skip: float = 0.0) -> Array:
         return self.value_and_gradient(weights)[1]
 
     def linearise(self, weights: Array) -> DenseJacobian:
         return DenseJacobian(self.residuals(weights), self.jacobian(weights))
 
-    def linearise_batch(self, weights: Array, rows: Array) -> DenseJacobian:
+    def linearise_batch(self, weights: Array, rows: Array, skip: float = 0.0) -> DenseJacobian:
         return self.linearise(weights)
 
-    def metric(self, weights: Array, rng: np.random.Generator, previous: Any = None) -> None:
+    def metric(
+        self, weights: Array, rng: np.random.Generator, previous: Any = None
+    ) -> Metric | None:
         """There are no layers to whiten."""
+        return None
 
 
 # The BFGS paper's cost is ‖Xθ − y‖² / 2m, with m = 3.

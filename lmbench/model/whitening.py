@@ -1,13 +1,14 @@
 """A metric that partly whitens each layer's inputs.
 
 A few directions of a layer's input hold most of its variance, and so most of the curvature: they
-limit the step for all the others. With λ and U the eigenvalues and vectors of the inputs' second
-moment, a layer's step is multiplied on the left by
+limit the step for all the others. With C the second moment of the inputs, a layer's step is
+multiplied on the left by
 
-    M = gain · U·diag(√(floor / (λ + floor)))·Uᵀ
+    M = gain · floor·(C + floor·I)⁻¹
 
-where the gain keeps the mean of aᵀMa at that of aᵀa, so that step sizes keep their meaning.
-A wide layer has only its strongest directions shrunk.
+where the floor is half of C's mean eigenvalue, and the gain keeps the mean of aᵀMa at that of
+aᵀa, so that step sizes keep their meaning. In a wide layer only the strongest directions are
+shrunk, each by the root of the factor by which its variance exceeds the weakest one's.
 """
 
 from typing import Protocol
@@ -20,6 +21,7 @@ from lmbench.model.network import Network
 SAMPLE_ROWS = 512
 WIDEST_DENSE = 64
 RANK = 24
+FLOOR = 0.5
 
 
 class Factor(Protocol):
@@ -36,11 +38,12 @@ class Factor(Protocol):
 
 class DenseFactor:
     def __init__(self, inputs: Array) -> None:
-        variances, axes = np.linalg.eigh(inputs.T @ inputs / len(inputs))
-        floor = variances.mean()
-        shrink = np.sqrt(floor / (variances + floor))
-        self.gain = float(variances.sum() / (variances @ shrink))
-        self.matrix = (axes * (self.gain * shrink)) @ axes.T
+        moment = inputs.T @ inputs
+        total = moment.trace()
+        floor = FLOOR * total / len(moment)
+        shrink = floor * np.linalg.inv(moment + floor * np.eye(len(moment), dtype=moment.dtype))
+        self.gain = float(total / np.vdot(shrink, moment))
+        self.matrix = self.gain * shrink
 
     def multiply(self, block: Array) -> None:
         block[...] = self.matrix @ block

@@ -8,12 +8,12 @@ import numpy as np
 
 from lmbench.model.interfaces import Array, Metric
 from lmbench.optimizers.base import Optimizer
-from lmbench.options import SWITCH, Option, one_of, whole_number
+from lmbench.options import BELOW_ONE, SWITCH, Option, one_of, whole_number
 
 # The factor on a step, by the share of the budget used.
 DECAYS: dict[str, Callable[[float], float]] = {
     "linear": lambda t: 1 - t,
-    "root": lambda t: math.sqrt(1 - t),
+    "slow": lambda t: (1 - t) ** 0.7,
     "none": lambda t: 1.0,
 }
 BATCH_SIZE = whole_number(1, 10**9).or_words("full", "auto")
@@ -23,9 +23,14 @@ STEPS_BETWEEN_FLUSHES = 64
 class MiniBatchOptimizer(Optimizer):
     options: ClassVar = {
         "decay": Option(
-            "linear", one_of(*DECAYS), "factor on steps: 1 − t, its root, or 1; t is budget used"
+            "linear",
+            one_of(*DECAYS),
+            "factor on steps at the share t of the budget: linear 1 − t, slow (1 − t)^0.7, none 1",
         ),
         "whiten": Option(False, SWITCH, "precondition steps by partly whitening layers' inputs"),
+        "skip": Option(
+            0, BELOW_ONE, "leave out examples whose loss is below this share of a large one"
+        ),
     }
 
     def start(self) -> None:
@@ -46,7 +51,7 @@ class MiniBatchOptimizer(Optimizer):
         """Up to `size` shuffled rows; fewer at the end of an epoch."""
         if not len(self._waiting):
             order = self.rng.permutation(self.objective.n_rows)
-            self._waiting = order[: min(len(order), self._last_row - self.rows_seen)]  # type: ignore[misc]
+            self._waiting = order[: min(len(order), self._last_row - self.rows_seen)]
         rows, self._waiting = self._waiting[:size], self._waiting[size:]
         self.steps += 1
         self.rows_seen += len(rows)
@@ -60,8 +65,12 @@ class MiniBatchOptimizer(Optimizer):
         """The whitening metric, refitted ever more rarely as the hidden layers settle."""
         if self.steps >= self._next_refit and self.settings.get("whiten"):
             self._metric = self.objective.metric(self.weights, self._sampler, self._metric)
-            self._next_refit = 2 * self.steps + 4
+            self._next_refit = 3 * self.steps + 4
         return self._metric
+
+    def skip(self, progress: float) -> float:
+        """It falls to zero, so that the last steps see the exact objective."""
+        return self.settings["skip"] * (1 - progress)
 
     def flush(self) -> None:
         """Zero what decays towards denormal numbers, which are up to 100 times slower."""

@@ -21,6 +21,7 @@ class FirstOrder(MiniBatchOptimizer):
     options: ClassVar = {
         **_SHARED,
         "whiten": replace(_SHARED["whiten"], search={"choice": [False, True]}),
+        "skip": replace(_SHARED["skip"], search={"choice": [0, 0.15]}),
         "lr": Option("auto", POSITIVE.or_words("auto"), "learning rate", {"times_auto": [0.2, 8]}),
         "batch_size": Option(
             "auto",
@@ -56,7 +57,7 @@ class FirstOrder(MiniBatchOptimizer):
         if len(rows) == self.objective.n_rows:
             gradient = self.objective.value_and_gradient(self.weights)[1]
         else:
-            gradient = self.objective.gradient(self.weights, rows)
+            gradient = self.objective.gradient(self.weights, rows, self.skip(progress))
         if metric := self.metric():
             metric.multiply(gradient)
         # An epoch's last batch may be a single noisy row: it counts for its size.

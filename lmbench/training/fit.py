@@ -14,7 +14,7 @@ from lmbench.options import Settings
 from lmbench.training.loop import Training
 from lmbench.training.multiclass import Classifier, make_tasks
 
-L2_TIMES_ROOT_ROWS = 0.1
+L2_TIMES_ROOT_ROWS = 0.05
 
 
 def why_incompatible(loss: type[Loss], optimizer: type[Optimizer]) -> str | None:

@@ -27,7 +27,7 @@ class LevenbergMarquardt(Optimizer):
         "damping": Option(
             "auto",
             POSITIVE.or_words("auto"),
-            "full batch: the first damping; mini-batch: the fixed damping μ",
+            "full batch: the first damping; mini-batch: the factor in the damping rule",
             {"times_auto": [0.15, 6]},
         ),
         "tolerance": TOLERANCE,
@@ -37,14 +37,15 @@ class LevenbergMarquardt(Optimizer):
         ),
         "cg_tolerance": Option(0.1, BELOW_ONE, "full batch: relative residual that ends them"),
         "active": Option(
-            128,
+            96,
             whole_number(1, 4096),
             "mini-batch: examples with a loss that an adaptive batch aims at",
-            {"choice": [64, 128, 192]},
+            {"choice": [48, 96, 160]},
         ),
         "momentum": Option(0.6, BELOW_ONE, "mini-batch: share of the velocity that is kept"),
-        "decay": _SHARED["decay"],
+        "decay": replace(_SHARED["decay"], default="slow"),
         "whiten": replace(_SHARED["whiten"], default=True),
+        "skip": replace(_SHARED["skip"], default=0.15),
     }
 
     @classmethod

@@ -1,12 +1,17 @@
-"""Levenberg-Marquardt on mini-batches, with fixed damping μ and no rejected steps.
+"""Levenberg-Marquardt on mini-batches. No step is rejected.
 
-t is the share of the budget used, m the examples in the batch, M the whitening metric, v the
-velocity, and η = decay(t). J has one row for each example that has a loss, r = √loss.
+t is the share of the budget used, k the step's number, m the examples in the batch, M the
+whitening metric, v the velocity, and η = decay(t). J has one row for each example that has a
+loss, with r = √loss.
 
-    λ = m·l2·min(1, 5t)          c = μ + λ·‖M‖
-    v ← momentum·v               w ← w + η·v
-    p = −M·(Jᵀ(JMJᵀ + cI)⁻¹r + (λ/c)·w),  with r and J taken at that w
+    v ← momentum·v               w ← w + η·v,  and r and J are taken at this w
+    μ = damping·(scale + mean r²)·√(1 + k/20)
+    λ = m·l2·min(1, 2t)          c = μ + λ·‖M‖
+    p = −M·(Jᵀ(JMJᵀ + cI)⁻¹r + (λ/c)·w)
     v ← v + p                    w ← w + η·p
+
+Gauss-Newton leaves out a term that grows with the residuals, so μ does too. It also grows with k:
+on noisy labels, many long steps would switch off one ReLU after another for good.
 
 SPRING (Goldshlager, Abrahamsen and Lin, 2024) corrects the momentum with r + Jv. Moving first
 and linearising there gives the same correction without that product.
@@ -14,18 +19,20 @@ and linearising there gives the same correction without that product.
 
 import numpy as np
 
+from lmbench.model.interfaces import Array
 from lmbench.optimizers.batches import MiniBatchOptimizer, flush_below
 from lmbench.optimizers.lm.solvers import least_shift, solve_shifted
 
-DAMPING = 40.0
+DAMPING = 18.0
+STEPS_AT_FIRST_DAMPING = 20
 FIRST_BATCH, SMALLEST_BATCH, LARGEST_BATCH = 32, 8, 2048
-RAMP = 5
+RAMP = 2
 
 
 class MiniBatchLm(MiniBatchOptimizer):
     def start(self) -> None:
         super().start()
-        self.damping = self.choose("damping", DAMPING * self.objective.scales.damping)
+        self.damping = self.choose("damping", DAMPING)
         self.chosen["adaptive_batch"] = self.adaptive = self.settings["batch_size"] == "adaptive"
         self.size = FIRST_BATCH if self.adaptive else self.settings["batch_size"]
         self.chosen["batch_size"] = self.size
@@ -36,13 +43,13 @@ class MiniBatchLm(MiniBatchOptimizer):
         metric = self.metric()
         eta = self.decay(progress)
         penalty = len(rows) * self.objective.l2 * min(1.0, RAMP * progress)
-        c = self.damping + penalty * (metric.largest_eigenvalue if metric else 1.0)
 
         self.velocity *= self.settings["momentum"]
         self.add_multiple(self.velocity, self.weights, a=eta)
 
-        jacobian = self.objective.linearise_batch(self.weights, rows)
+        jacobian = self.objective.linearise_batch(self.weights, rows, self.skip(progress))
         u = jacobian.residuals
+        c = self._mu(u) + penalty * (metric.largest_eigenvalue if metric else 1.0)
         if len(u):
             gram = jacobian.gram(metric)
             c = max(c, least_shift(gram))
@@ -56,6 +63,10 @@ class MiniBatchLm(MiniBatchOptimizer):
 
         if self.adaptive:
             self._resize(len(rows), len(u))
+
+    def _mu(self, r: Array) -> float:
+        size = self.objective.scales.damping + float(r.dot(r)) / max(1, len(r))
+        return self.damping * size * (1 + self.steps / STEPS_AT_FIRST_DAMPING) ** 0.5
 
     def _resize(self, n_rows: int, n_active: int) -> None:
         """Move halfway to the size that would have held the wanted number of active examples."""
