@@ -11,6 +11,7 @@ import pyarrow.compute as pc
 
 from lmbench.data.spelling import is_missing
 from lmbench.data.table import Table, named
+from lmbench.errors import InputError
 
 SAMPLE_ROWS = 200
 MAX_TOP_ROWS = 50
@@ -28,48 +29,45 @@ class Layout:
     notes: tuple[str, ...]
 
 
-def find_layout(rows: list[Row], width: int, header: bool | None) -> Layout:
+def find_layout(rows: list[Row], width: int, has_header: bool | None) -> Layout:
     """`rows` are the top rows, stripped, and data rows have `width` fields."""
     filled = [index for index, row in enumerate(rows) if any(row)]
     judge = _Judge([rows[index] for index in filled if len(rows[index]) == width], width)
-    best: int | None = None
-    start = len(rows)
-    for index in filled[:MAX_TOP_ROWS]:
-        row = rows[index]
-        spans_table = judge.spans_table(row)
-        if best is None and header is not None and spans_table:
-            best, start = (index, index + 1) if header else (None, index)
-            break
-        for_names, for_data = judge.votes(_fit(row, width))
-        if best is not None and not judge.is_more_header(_fit(row, width)):
-            start = index
-            break
-        if spans_table and for_names >= max(for_data, 1):
-            if best is None or _distinct(row) > _distinct(rows[best]):
-                best = index
-        elif spans_table and best is None:
-            start = index
-            break
-    if best is None and header is None:
-        # Under no header, only a lone cell is a title: any other row is data with gaps.
-        start = next((index for index in filled if _distinct(rows[index]) > 1), start)
-        start = min(start, next((i for i in filled if judge.spans_table(rows[i])), start))
+    spanning = [index for index in filled[:MAX_TOP_ROWS] if judge.spans_table(rows[index])]
+    header = _find_header(rows, spanning, judge) if has_header is None else None
+    if has_header and spanning:
+        header = spanning[0]
 
-    notes = [] if best is not None else ["No header: the columns are named by position"]
-    if skipped := [str(index + 1) for index in filled if index < start and index != best]:
+    if header is None:
+        # Under no header, only a lone cell is a title: any other row is data with gaps.
+        start = min([i for i in filled if _distinct(rows[i]) > 1] + spanning[:1], default=len(rows))
+        names, notes = [""] * width, ["No header: the columns are named by position"]
+    else:
+        below = [index for index in filled if index > header]
+        start = next((i for i in below if not judge.is_more_header(rows[i])), len(rows))
+        # Of a row of group names, the names and a row of units, the names differ the most.
+        top = [header, *(index for index in below if index < start)]
+        header = max(top, key=lambda index: _distinct(rows[index]))
+        names, notes = judge.names(rows[header], header + 1), []
+    if skipped := [str(index + 1) for index in filled if index < start and index != header]:
         notes.append(f"Left out above the data: row{'s' * (len(skipped) > 1)} {', '.join(skipped)}")
-    names = [""] * width if best is None else _fit(rows[best], width, judge.last_is_empty)
     return Layout(names, start, tuple(notes))
+
+
+def _find_header(rows: list[Row], spanning: list[int], judge: "_Judge") -> int | None:
+    if not spanning:
+        return None
+    # A title may have as many commas as the table has: an empty row sets it apart.
+    for above, index in pairwise(spanning[:2]):
+        for_names, for_data = judge.votes(rows[index])
+        if index > above + 1 and for_names > for_data:
+            return index
+    for_names, for_data = judge.votes(rows[spanning[0]])
+    return spanning[0] if for_names >= max(for_data, 1) else None
 
 
 def _distinct(row: Row) -> int:
     return len(set(row) - {""})
-
-
-def _fit(row: Row, width: int, pad_right: bool = True) -> Row:
-    if len(row) == width - 1 and not pad_right:
-        return ["", *row]  # R writes no name over its row names
-    return (row + [""] * width)[:width]
 
 
 class _Judge:
@@ -81,6 +79,7 @@ class _Judge:
         self.judged = [j for j in range(width) if min(j, width - 1 - j) < COLUMNS_JUDGED]
         self.used = sum(any(row[j] for row in body) for j in range(width))
         self.last_is_empty = not any(row[-1] for row in body)
+        self.first_is_distinct = len({row[0] for row in body}) == len(body)
         # A header that comes again, as in files joined end to end, is not a recurring value.
         distinct_rows = {tuple(row) for row in sample}
         self.counts = {j: Counter(row[j] for row in distinct_rows) for j in self.judged}
@@ -102,8 +101,27 @@ class _Judge:
     def _lacks_first(self, row: Row) -> bool:
         return self.used > 2 and len(row) == self.used and not row[0] and all(row[1:])
 
+    def _padded(self, row: Row) -> Row:
+        return (row + [""] * self.width)[: self.width]
+
+    def names(self, row: Row, number: int) -> Row:
+        """A header's cells, lined up with the fields of the data rows."""
+        if row[0] == "#" and len(row) > self.width:  # numpy.savetxt comments its header out
+            row = row[1:]
+        row = [row[0].removeprefix("# "), *row[1:]]
+        missing = self.width - len(row)
+        if missing == 1 and not self.last_is_empty and self.first_is_distinct:
+            return ["", *row]  # R writes no name over its row names
+        if any(row[self.width :]) or (missing > 0 and not self.last_is_empty):
+            raise InputError(
+                f"The header in row {number} has {len(row)} names, but the data rows have "
+                f"{self.width} fields. Is a separator or a quote missing or astray?"
+            )
+        return self._padded(row)
+
     def votes(self, row: Row) -> tuple[int, int]:
         """How many cells look like names, and how many like data."""
+        row = self._padded(row)
         for_names, figures, recurring = 0, [], 0
         for j in self.judged:
             if is_missing(row[j]):
@@ -121,6 +139,7 @@ class _Judge:
 
     def is_more_header(self, row: Row) -> bool:
         """True for units, or for names under group names: words where numbers belong."""
+        row = self._padded(row)
         words = sum(not (is_missing(row[j]) or _FIGURE.fullmatch(row[j])) for j in self.numeric)
         return self.votes(row)[1] == 0 and words > 0 and (words > 1 or not all(row))
 

@@ -58,6 +58,8 @@ VARIANTS = {
     "a category in capitals": CLEAN.replace("red", "Red", 1),
     "empty rows": "\n" + CLEAN.replace("pear\n", "pear\n\n  \n,,,\n", 2) + "\n\n",
     "title": "Fruit, 2024\n\n" + CLEAN,
+    "title as wide as the table": "Fruit, farm, spring, 2024\n\n" + CLEAN,
+    "empty row after every row": CLEAN.replace("\n", "\r\r\n"),
     "padded title": "Fruit,,,\nRows,12,,\n,,,\n" + CLEAN,
     "title, no header": "Fruit\n" + BODY,
     "comments": "# from the orchard\n" + CLEAN + "# end\n",
@@ -107,6 +109,13 @@ def test_the_summary_says_what_was_understood(load_text):
 )
 def test_a_first_row_of_data_is_never_taken_for_a_header(load_text, header, body):
     assert load_text(header + body).n_rows == 4
+
+
+@pytest.mark.parametrize("separator", [" ", ","])
+def test_a_header_from_numpy_savetxt_lines_up(separator):
+    rows = np.column_stack([np.arange(12) % 2, np.arange(12) % 3, WEIGHTS])
+    np.savetxt("t.txt", rows, delimiter=separator, header=separator.join("abc"))
+    assert [len(load_dataset("t.txt", target).classes) for target in "ab"] == [2, 3]
 
 
 def test_header_can_be_stated(load_text):
@@ -203,6 +212,7 @@ def test_empty_and_damaged_files_get_a_message(suffix, content):
     ("text", "message"),
     [
         (HEADER, "no data rows"),
+        (HEADER[:-1] + ",more\n" + BODY, "row 1 has 5 names, but the data rows have 4"),
         ("a\n1\n2\n", "one column"),
         (CLEAN.replace("15.5", "15,5"), "Row 6 has 5 fields where the others have 4"),
         (CLEAN + "1,2", "Row 14 has 2 fields"),
