@@ -17,10 +17,17 @@ class Task:
     hopeless_gap: float
     # What one trial may spend, on as many seeds as fit.
     trial_seconds: float
+    rounds: int  # of tuning
 
 
 TASKS = (
-    Task(MNIST, (0.978, 0.98), 0.979, cap_seconds=10, hopeless_gap=0.005, trial_seconds=2),
-    Task("pendigits", (0.991,), 0.99, cap_seconds=2, hopeless_gap=0.01, trial_seconds=0.5),
-    Task("abalone", (0.265,), 0.265, cap_seconds=0.5, hopeless_gap=0.06, trial_seconds=0.3),
+    Task(
+        MNIST, (0.978, 0.98), 0.979, cap_seconds=10, hopeless_gap=0.005, trial_seconds=1.6, rounds=2
+    ),
+    Task(
+        "pendigits", (0.991,), 0.99, cap_seconds=2, hopeless_gap=0.01, trial_seconds=0.6, rounds=3
+    ),
+    Task(
+        "abalone", (0.265,), 0.265, cap_seconds=0.5, hopeless_gap=0.06, trial_seconds=0.2, rounds=3
+    ),
 )

@@ -1,12 +1,13 @@
 """Choose an entrant's settings, on validation rows alone, for the least time to a target.
 
 Find the CPU time that the best settings so far need, raise the accuracy at that time by coordinate
-search, and do both once more.
+search, and do both again.
 """
 
 import json
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from statistics import median
 
 from benchmarks.entrants import Entrant
 from benchmarks.job import Job, Outcome, Settings, dataset, mean_outcome
@@ -15,7 +16,6 @@ from benchmarks.moves import COSTLY, Move
 from benchmarks.tasks import Task
 
 MOST_SEEDS = 40
-ROUNDS = 2
 
 
 def coordinate_search(
@@ -57,13 +57,15 @@ class Tuner:
     def __init__(self, entrant: Entrant, task: Task) -> None:
         self.entrant, self.task = entrant, task
         self.trials = Trials(entrant, task.dataset)
-        self.seconds = task.trial_seconds / 4
+        self.seconds = task.trial_seconds / 2
         self._epoch_seconds: dict[tuple[object, ...], float] = {}
 
     def tune(self) -> Settings:
         contenders = self.entrant.starts
-        for _ in range(ROUNDS):
-            self._fit_budget(contenders)
+        self._calibrate()
+        for done in range(self.task.rounds):
+            if not self._fit_budget(contenders) and done:
+                break  # too slow for the target: more tuning would not change that
             found = [coordinate_search(one, self.entrant.moves, self.score) for one in contenders]
             contenders = (max(found, key=self.score),)
         return contenders[0]
@@ -74,7 +76,7 @@ class Tuner:
         epochs = self._round(self.seconds / self._cost(settings))
         return self.trials.run(settings, epochs, n_seeds).accuracy
 
-    def _fit_budget(self, contenders: Sequence[Settings]) -> None:
+    def _fit_budget(self, contenders: Sequence[Settings]) -> bool:
         """Move to the least budget that meets the target, or to the most that a trial may take."""
 
         def met() -> bool:
@@ -84,17 +86,32 @@ class Tuner:
             self.seconds /= STEP
         while self.seconds < 1.5 * self.task.trial_seconds and not met():
             self.seconds *= STEP
+        return met()
+
+    def _calibrate(self) -> None:
+        first = self.entrant.starts[0]
+        cost = self._probe(first, 0.01)
+        for _ in range(2):
+            cost = self._probe(first, self.seconds / 3 / cost)
+        self._epoch_seconds[_cost_key(first)] = cost
 
     def _cost(self, settings: Settings) -> float:
-        """Seconds an epoch, from a run of about the budget's length."""
-        key = tuple(settings.get(name) for name in COSTLY)
+        """Seconds an epoch. Timed in turn with the first start, since a machine's speed drifts."""
+        first, key = self.entrant.starts[0], _cost_key(settings)
         if key not in self._epoch_seconds:
-            probe = self.trials.run(settings, self._round(0.02), 1)
-            for _ in range(2):
-                epochs = self._round(self.seconds / 2 / probe.seconds_per_epoch)
-                probe = self.trials.run(settings, epochs, 1)
-            self._epoch_seconds[key] = probe.seconds_per_epoch
+            known = self._epoch_seconds[_cost_key(first)]
+            epochs = min(self.seconds, self.task.trial_seconds / 10) / known
+            ratios = [self._probe(settings, epochs) / self._probe(first, epochs) for _ in range(3)]
+            self._epoch_seconds[key] = known * median(ratios)
         return self._epoch_seconds[key]
+
+    def _probe(self, settings: Settings, epochs: float) -> float:
+        job = Job(dataset(self.task.dataset), validation=True)
+        return self.entrant.train(job, settings, self._round(epochs)).seconds_per_epoch
 
     def _round(self, epochs: float) -> float:
         return max(1, round(epochs)) if self.entrant.full_batch else float(f"{epochs:.3g}")
+
+
+def _cost_key(settings: Settings) -> tuple[object, ...]:
+    return tuple(settings.get(name) for name in COSTLY)
