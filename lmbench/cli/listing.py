@@ -6,16 +6,11 @@ from typing import Any
 
 import click
 
+from lmbench.cli.options import plugin_option
+
 
 @click.command("list")
-@click.option(
-    "--plugin",
-    "plugins",
-    metavar="FILE",
-    multiple=True,
-    type=click.Path(path_type=Path),
-    help="Also show what this file adds.",
-)
+@plugin_option
 def list_command(plugins: tuple[Path, ...]) -> None:
     """Show data sets, losses, optimizers, settings and presets."""
     from lmbench.data import catalog

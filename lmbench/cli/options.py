@@ -24,6 +24,15 @@ SETTINGS = [
     ("--trials", "N", "Tune with this many trials."),
 ]
 
+plugin_option = click.option(
+    "--plugin",
+    "plugins",
+    metavar="FILE",
+    multiple=True,
+    type=click.Path(path_type=Path),
+    help="A Python file that adds a loss or an optimizer. May be repeated.",
+)
+
 
 def shared_options(command: Callable[..., None]) -> Callable[..., None]:
     options = [
@@ -36,14 +45,7 @@ def shared_options(command: Callable[..., None]) -> Callable[..., None]:
             multiple=True,
             help="Any other setting; `lmbench list` shows them. May be repeated.",
         ),
-        click.option(
-            "--plugin",
-            "plugins",
-            metavar="FILE",
-            multiple=True,
-            type=click.Path(path_type=Path),
-            help="A Python file that adds a loss or an optimizer. May be repeated.",
-        ),
+        plugin_option,
     ]
     for option in reversed(options):
         command = option(command)
