@@ -10,6 +10,7 @@ from lmbench.report.contests import Contest
 from lmbench.report.entries import count, kinds_text, percent, significant
 from lmbench.report.ladders import ROUNDING, Arrival
 from lmbench.report.results import Results
+from lmbench.report.table import join
 
 
 class Answer(NamedTuple):
@@ -64,9 +65,23 @@ def _fastest(arrivals: Sequence[Arrival]) -> str:
     reached = sorted((a for a in arrivals if a.seconds < math.inf), key=lambda a: a.seconds)
     if not reached:
         return f"No pair reached {target}."
-    first_two = [f"{_name(a.method, a.rung)} {significant(a.seconds)} s" for a in reached[:2]]
-    never = f"; {len(arrivals) - len(reached)} never" if len(reached) < len(arrivals) else ""
-    return f"Mean CPU time to {target}: {', then '.join(first_two)}{never}."
+    first = reached[0]
+    # Runs with one time budget differ in time only by where their last step ended.
+    level = [a for a in reached if _time_budget(a) and _time_budget(a) == _time_budget(first)]
+    if len(level) > 1:
+        names = join(_name(a.method, a.rung) for a in level)
+        who = names if len(level) <= 3 else count(len(level), "pair")
+        soonest = f"{who}, level at a budget of {_time_budget(first):g} s"
+    else:
+        soonest = ", then ".join(
+            f"{_name(a.method, a.rung)} in {significant(a.seconds)} s" for a in reached[:2]
+        )
+    missed = len(arrivals) - len(reached)
+    return f"First to {target}: {soonest}" + (f"; {missed} never got there." if missed else ".")
+
+
+def _time_budget(arrival: Arrival) -> float:
+    return (arrival.rung and arrival.rung.time_budget) or 0.0
 
 
 def _solved(cells: Sequence[Cell]) -> str:

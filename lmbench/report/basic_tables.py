@@ -21,15 +21,17 @@ WHY_ABSENT = {
 
 def accuracy_table(results: Results) -> Table:
     cells = [cell for cell in results.cells if not cell.is_problem]
-    majority = ("majority rate", lambda column: entries.majority_entry(results.columns[column]))
-    grid = method_grid(cells, results.columns, entries.accuracy_entry, majority)
     rows = [
         {**cell_fields(cell), **entries.accuracy_fields(cell), **entries.gap_fields(cell)}
         for column in results.columns.values()
         for cell in column
     ]
-    notes = [entries.ACCURACY_NOTE, seeds_note(cells)] if cells else ["Problems have no accuracy."]
-    return Table("accuracy", "Accuracy", [grid] if cells else [], rows, notes)
+    if not cells:
+        return Table("accuracy", "Accuracy", [], rows, ["Problems have no accuracy."])
+    majority = ("majority rate", lambda column: entries.majority_entry(results.columns[column]))
+    grid = method_grid(cells, results.columns, entries.accuracy_entry, majority)
+    notes = [entries.ACCURACY_NOTE, seeds_note(cells), entries.overrun_note(cells)]
+    return Table("accuracy", "Accuracy", [grid], rows, notes)
 
 
 def seeds_note(cells: list[Cell]) -> str:
@@ -56,7 +58,7 @@ def time_table(results: Results) -> Table:
         cells = [
             cell
             for cell in results.cells
-            if machine in map(machine_of, cell.trained)
+            if any(machine_of(run) == machine for run in cell.trained)
             or (not cell.trained and machine == machines[0])
         ]
         grids.append(_time_grid(results, cells, machine))
@@ -103,7 +105,7 @@ def problems_table(cells: list[Cell]) -> Table:
         rows.append({**cell_fields(cell), **outcome})
     header = ["problem", "optimizer", "iterations", "final cost", "CPU µs", "ended"]
     note = "CPU time is for one solve, mean ± standard deviation over repeated timings."
-    return Table("problems", "Test problems", [Grid(header, lines, keys=2)], rows, [note])
+    return Table("test-problems", "Test problems", [Grid(header, lines, keys=2)], rows, [note])
 
 
 def tuning_table(results: Results) -> Table | None:
@@ -125,7 +127,7 @@ def tuning_table(results: Results) -> Table | None:
         "No other table includes this cost."
     )
     grid = method_grid(cells, results.columns, _tuning_entry)
-    return Table("tuning", "Cost of tuning", [grid], rows, [note])
+    return Table("tuning-cost", "Cost of tuning", [grid], rows, [note])
 
 
 def _tuning_entry(cell: Cell) -> Entry:
@@ -161,14 +163,24 @@ def gaps_table(results: Results) -> Table:
     lines, rows = [], []
     for gap, found in group_by(_gaps(results), lambda item: item[0]).items():
         seeds = " ".join(str(seed) for _, seed in found)
-        shown = [Entry(gap.column), method_entry(gap.method, gap.lm_kinds), Entry(gap.state)]
-        shown += [Entry(seeds), Entry(gap.reason)]
+        story = f"{gap.state} (seed{'s' if len(found) > 1 else ''} {seeds}): {gap.reason}"
+        shown = [Entry(gap.column), method_entry(gap.method, gap.lm_kinds), Entry(story)]
         lines.append(method_line(gap.method, shown, gap.column))
-        what = {"state": gap.state, "runs": len(found), "seeds": seeds, "reason": gap.reason}
-        rows.append({**entries.method_fields(gap.column, gap.method, gap.lm_kinds), **what})
-    grids = [Grid(["data set", "pair", "state", "seeds", "reason"], lines, keys=2)] if lines else []
+        rows.append(_gap_row(gap, [seed for _, seed in found]))
+    grids = [Grid(["data set", "pair", "what happened"], lines, keys=2)] if lines else []
     notes = notices(results) or ["None: every run that was asked for is here and ended normally."]
-    return Table("gaps", "Runs without an ordinary result", grids, rows, notes)
+    header = list(_gap_row(Gap("", Method(None, "", None), frozenset(), "", ""), []))
+    return Table("gaps", "Runs without an ordinary result", grids, rows, notes, header)
+
+
+def _gap_row(gap: Gap, seeds: list[int]) -> CsvRow:
+    return {
+        **entries.method_fields(gap.column, gap.method, gap.lm_kinds),
+        "state": gap.state,
+        "runs": len(seeds),
+        "seeds": " ".join(map(str, seeds)),
+        "reason": gap.reason,
+    }
 
 
 def notices(results: Results) -> list[str]:

@@ -14,7 +14,7 @@ from lmbench.report.naming import setting_text
 from lmbench.report.results import Results
 from lmbench.report.table import BLANK, CsvRow, Entry, Grid, Line, Table, join
 
-PROFILE_FACTORS = (1, 1.5, 2, 4, 10, math.inf)
+PROFILE_FACTORS = (1, 1.2, 2, 4, 10, math.inf)
 SOURCES = {
     "--target-accuracy": "The target was given with --target-accuracy.",
     "plan": "Targets from the plan: {}.",
@@ -87,7 +87,9 @@ def profile_table(arrivals: Sequence[Arrival]) -> Table:
         f"Dolan and Moré's profile: on what % of the {entries.count(n, 'data set')} a pair met the "
         "target within this factor of the fastest pair's CPU time."
     )
-    return Table("profiles", "Performance profiles", [Grid(header, lines)], rows, [note])
+    return Table(
+        "performance-profiles", "Performance profiles", [Grid(header, lines)], rows, [note]
+    )
 
 
 def equal_budgets_table(results: Results) -> Table | None:
@@ -110,11 +112,7 @@ def equal_budgets_table(results: Results) -> Table | None:
         for column, cells in budgeted.items()
         for cell in cells
     ]
-    notes = [
-        entries.ACCURACY_NOTE,
-        "overran: the runs took this long on average, over 20% more than the budget, because a "
-        "step that has begun is finished. Such a cell can't win at that budget.",
-    ]
+    notes = [entries.ACCURACY_NOTE, entries.overrun_note(results.cells)]
     grids = [_budget_grid(column, cells) for column, cells in budgeted.items()]
     return Table("equal-budgets", "Accuracy at equal CPU budgets", grids, rows, notes)
 
@@ -154,7 +152,7 @@ def differences_table(contests: Sequence[Contest]) -> Table | None:
         and f"The split of {official} is official and fixed: there the interval covers seeds "
         "alone, not the choice of test rows.",
     ]
-    return Table("differences", "Paired differences", grids, rows, notes)
+    return Table("paired-differences", "Paired differences", grids, rows, notes)
 
 
 def _contest_grid(contest: Contest) -> Grid:

@@ -1,6 +1,7 @@
 """Curves with bands, averaged over seeds. The page and the figures draw the same ones."""
 
 from collections.abc import Sequence
+from itertools import chain
 from operator import itemgetter
 from typing import NamedTuple
 
@@ -58,7 +59,8 @@ def learning_curve(cell: Cell) -> Learning | None:
 
 def _history(run: Record) -> Array:
     """One row for each field; a null becomes NaN."""
-    return np.array(list(map(itemgetter(*_FIELDS), run["history"])), dtype=np.float64).T
+    values = chain.from_iterable(map(itemgetter(*_FIELDS), run["history"]))
+    return np.fromiter(values, np.float64).reshape(-1, len(_FIELDS)).T
 
 
 def _at(grid: Array, history: Array, clock: int) -> Array:

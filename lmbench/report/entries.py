@@ -20,6 +20,16 @@ TIME_NOTE = (
 )
 
 
+OVERRUN_NOTE = (
+    "took: the runs overran their time budget by over 20% on average, because a step that has "
+    "begun is finished. Such a cell can't win at that budget."
+)
+
+
+def overrun_note(cells: Iterable[Cell]) -> str:
+    return OVERRUN_NOTE if any(cell.overran for cell in cells) else ""
+
+
 def count(n: int, noun: str) -> str:
     return f"{n:,} {noun}{'' if n == 1 else 's'}"
 
@@ -55,7 +65,7 @@ def gaps_text(gaps: Mapping[str, int]) -> str:
 
 def accuracy_entry(cell: Cell) -> Entry:
     values = [100 * accuracy for accuracy in cell.accuracies.values()]
-    overrun = f"overran: {significant(cell.seconds or 0)} s" if cell.overran else ""
+    overrun = f"took {significant(cell.seconds or 0)} s" if cell.overran else ""
     text = plus_minus(values, 2) if values else "–"
     return Entry(text, cell.accuracy, join([gaps_text(cell.gaps), overrun]), cell.lm_kinds)
 

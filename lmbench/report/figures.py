@@ -10,7 +10,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from lmbench.report import plotting
-from lmbench.report.cells import Method, group_by
+from lmbench.report.cells import Method, group_by, lm_kinds_of
 from lmbench.report.curves import ladder_curve, profile_curves
 from lmbench.report.ladders import Arrival, Ladder
 from lmbench.report.paper.figures import paper_figures
@@ -41,7 +41,7 @@ def _figures(report: Report) -> Iterable[tuple[str, Figure]]:
         name = "accuracy-by-budget" + (f"-{number}" if number > 1 else "")
         yield name, _by_budget(group, report.arrivals, label, order)
     if report.arrivals and not report.study:
-        yield "profiles", _profiles(report.arrivals)
+        yield "performance-profiles", _profiles(report.arrivals)
 
 
 def _trials(ladders: Sequence[Ladder]) -> int:
@@ -57,7 +57,10 @@ def _by_budget(
         sorted(ladders, key=lambda one: order.index(one.column)), lambda one: one.column
     )
     targets = {arrival.column: arrival.target.accuracy for arrival in arrivals}
-    note = "Each point is a budget: mean ± standard deviation over seeds. Logit scale."
+    note = (
+        "Each point is a budget: mean ± standard deviation over seeds, on a logit scale. "
+        "Dotted: the target. A diverged run counts at the majority rate."
+    )
     figure, plots = plotting.panels(list(columns), names, note)
     for axes, (column, own) in zip(plots, columns.items(), strict=True):
         _budget_panel(axes, own, styles, targets.get(column))
@@ -69,19 +72,18 @@ def _by_budget(
 def _budget_panel(
     axes: Axes, ladders: Sequence[Ladder], styles: dict[Method, Style], target: float | None
 ) -> None:
-    curves = [ladder_curve(ladder) for ladder in ladders]
-    for ladder, (seconds, band) in reversed(list(zip(ladders, curves, strict=True))):
-        plotting.draw(axes, seconds, band, styles[ladder.method])
-    means = np.concatenate([band.middle for _, band in curves])
+    curves = [(*ladder_curve(ladder), styles[ladder.method]) for ladder in ladders]
+    plotting.draw(axes, curves)
+    plotting.aside(axes, lm_kinds_of(ladders))
+    means = np.concatenate([band.middle for _, band, _ in curves])
     # Slow starts may run off the bottom, but every curve's best point is in view.
     shown = [
         float(np.quantile(means, 0.15 if len(means) > 20 else 0)),
-        *(band.middle.max() for _, band in curves),
+        *(band.middle.max() for _, band, _ in curves),
     ]
     if target is not None:
         shown.append(100 * target)
-        axes.axhline(100 * target, color=plotting.GREY, linewidth=0.7, linestyle=":", zorder=1)
-        axes.set_title(f"target {100 * target:g}%", loc="right", **plotting.ASIDE)
+        plotting.reference_line(axes, 100 * target)
     plotting.logarithmic(axes, "x")
     plotting.accuracy_axis(axes, min(shown), max(shown))
     axes.set(xlabel="CPU seconds", ylabel="test accuracy, %")

@@ -17,11 +17,11 @@ def printable(text: str) -> str:
 
 
 def to_csv(table: Table) -> str:
-    fields = list(dict.fromkeys(name for row in table.csv_rows for name in row)) or ["dataset"]
+    fields = list(table.csv_rows[0]) if table.csv_rows else table.csv_header
     out = io.StringIO()
     writer = csv.writer(out, lineterminator="\n")
     writer.writerow(map(_csv_value, fields))
-    writer.writerows([_csv_value(row.get(name)) for name in fields] for row in table.csv_rows)
+    writer.writerows([_csv_value(row[name]) for name in fields] for row in table.csv_rows)
     return out.getvalue()
 
 

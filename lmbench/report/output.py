@@ -1,6 +1,7 @@
 """Write a folder's report into it, and print it."""
 
 from collections.abc import Sequence
+from itertools import product
 from pathlib import Path
 
 from rich.console import Console
@@ -16,6 +17,7 @@ from lmbench.report.terminal import plain, print_table
 
 FORMATS = ("md", "csv", "tex", "html")
 _TABLE_FORMATS = {"md": to_markdown, "csv": to_csv, "tex": to_latex}
+_NEED_A_TARGET = ("time-to-target", "performance-profiles")
 _LONGEST_PRINTED_GAPS = 20
 
 
@@ -27,6 +29,10 @@ def write_report(
     for suffix in _TABLE_FORMATS.keys() & formats:
         for table in report.tables:
             (folder / f"{table.name}.{suffix}").write_bytes(_TABLE_FORMATS[suffix](table).encode())
+    if not report.arrivals:
+        # Left by a report with --target-accuracy, they would go stale as runs are added.
+        for name, suffix in product(_NEED_A_TARGET, _TABLE_FORMATS.keys() & formats):
+            (folder / f"{name}.{suffix}").unlink(missing_ok=True)
     if "html" in formats:
         (folder / "report.html").write_bytes(to_html(report).encode(errors="replace"))
     if (report.ladders or report.study) and set(formats) - {"csv"}:
@@ -53,13 +59,13 @@ def _printed(report: Report) -> list[Table]:
     """The tables that answer the sweep's question; the files have them all."""
     tables = {table.name: table for table in report.tables}
     if report.study:
-        names = ["paper-table-2", "paper-table-3", "paper-table-4", "bfgs-table-1", "claims"]
+        names = ["paper-table-2", "paper-table-3", "paper-table-4", "bfgs-table-1", "paper-claims"]
     elif "equal-budgets" in tables and all(cell.time_budget for cell in report.results.cells):
-        names = ["equal-budgets", "problems", "time-to-target"]
+        names = ["equal-budgets", "test-problems", "time-to-target"]
     elif tables["accuracy"].grids:
-        names = ["accuracy", "time", "problems", "time-to-target"]
+        names = ["accuracy", "time", "test-problems", "time-to-target"]
     else:
-        names = ["problems"]
+        names = ["test-problems"]
     if 0 < len(tables["gaps"].csv_rows) <= _LONGEST_PRINTED_GAPS:
         names.append("gaps")
     return [tables[name] for name in names if name in tables]

@@ -16,7 +16,7 @@ from PIL import Image
 
 from lmbench.report.curves import Array, Band
 from lmbench.report.formats import printable
-from lmbench.report.styles import Style
+from lmbench.report.styles import COLOURS, Style
 
 LOOK = {
     "text.parse_math": False,  # a $ in a name is a dollar sign
@@ -53,32 +53,52 @@ def line_options(style: Style) -> dict[str, Any]:
     }
 
 
-def draw(axes: Axes, x: Array, band: Band, style: Style, markevery: int = 1) -> None:
-    axes.fill_between(x, band.low, band.high, color=style.colour, alpha=0.09, linewidth=0)
-    axes.plot(x, band.middle, markevery=markevery, **line_options(style))
+def draw(axes: Axes, curves: Sequence[tuple[Array, Band, Style]], markevery: int = 1) -> None:
+    """The first curve lies on top. The more bands there are, the paler each is."""
+    for x, band, style in reversed(curves):
+        alpha = min(0.14, 0.45 / len(curves))
+        axes.fill_between(x, band.low, band.high, color=style.colour, alpha=alpha, linewidth=0)
+        axes.plot(x, band.middle, markevery=markevery, **line_options(style))
 
 
-def legend(axes: Axes, styles: Mapping[str, Style], note: str = "", **options: Any) -> None:
+def reference_line(axes: Axes, height: float) -> None:
+    axes.axhline(height, color=GREY, linewidth=0.7, linestyle=":", zorder=1)
+
+
+def aside(axes: Axes, lm_kinds: frozenset[str]) -> None:
+    kinds = "both kinds of" if len(lm_kinds) > 1 else "".join(lm_kinds)
+    axes.set_title(kinds and f"{kinds} lm", loc="right", **ASIDE)
+
+
+def legend(
+    holder: Axes | Figure, styles: Mapping[str, Style], note: str = "", **options: Any
+) -> None:
     handles = [Line2D([], [], **line_options(style)) for style in styles.values()]
     labels = [textwrap.fill(printable(name), 44) for name in styles]
-    title = textwrap.fill(note, 44) or None
-    axes.legend(handles, labels, title=title, alignment="left", title_fontsize=7.5, **options)
+    title = textwrap.fill(note, 44 * options.get("ncols", 1)) or None
+    holder.legend(handles, labels, title=title, alignment="left", title_fontsize=7.5, **options)
 
 
 def panels(
     titles: Sequence[str], styles: Mapping[str, Style], note: str
 ) -> tuple[Figure, list[Axes]]:
-    """A panel for each title, and the legend in the place of one more."""
-    places = len(titles) + 1
+    """A panel for each title, and the legend in the place of one more or, if it is long, below."""
+    below = len(styles) > len(COLOURS)
+    places = len(titles) + (not below)
     across = min(places, 4) if places not in (5, 6, 9) else 3
     down = math.ceil(places / across)
-    height = max(_PANEL_INCHES[1], 0.9 + 0.17 * len(styles))
-    figure = Figure(figsize=(_PANEL_INCHES[0] * across, height * down + 0.3), layout="constrained")
-    *plots, key = (figure.add_subplot(down, across, place + 1) for place in range(places))
+    extra = 0.8 + 0.17 * len(styles) / across if below else 0.3
+    size = (_PANEL_INCHES[0] * across, _PANEL_INCHES[1] * down + extra)
+    figure = Figure(figsize=size, layout="constrained")
+    plots = [figure.add_subplot(down, across, place + 1) for place in range(places)]
+    if below:
+        legend(figure, styles, note, loc="outside lower left", fontsize=8, ncols=across)
+    else:
+        key = plots.pop()
+        key.set_axis_off()
+        legend(key, styles, note, loc="center left", fontsize=8, labelspacing=0.35, borderaxespad=0)
     for axes, title in zip(plots, titles, strict=True):
-        axes.set_title(textwrap.fill(printable(title), 30))
-    key.set_axis_off()
-    legend(key, styles, note, loc="center left", fontsize=8, labelspacing=0.35, borderaxespad=0)
+        axes.set_title(textwrap.fill(printable(title), 20))
     return figure, plots
 
 
@@ -131,8 +151,6 @@ def save(figure: Figure, path: Path) -> None:
     pixels = io.BytesIO()
     figure.savefig(pixels, format="tiff", dpi=150)
     # A palette makes the file a third of the size, which counts where reports are committed.
-    Image.open(pixels).convert("RGB").quantize(method=Image.Quantize.MAXCOVERAGE).save(
-        f"{path}.png"
-    )
+    Image.open(pixels).convert("RGB").quantize().save(f"{path}.png")
     figure.set_layout_engine("none")  # the layout is done, and takes as long as the drawing
     figure.savefig(f"{path}.pdf", metadata={"CreationDate": None})

@@ -75,6 +75,7 @@ class Table:
     grids: Sequence[Grid]
     csv_rows: Sequence[CsvRow]
     notes: Sequence[str] = ()
+    csv_header: Sequence[str] = ("dataset",)  # for when there is no row to take it from
 
     @property
     def footnotes(self) -> list[str]:

@@ -91,7 +91,7 @@ def test_two_versions_of_a_file_are_two_columns_and_are_never_compared(tmp_path)
     edited = runs("ce/sgd", [0.1, 0.2], data_fingerprint="edited")
     report = sweep(tmp_path, runs("hinge/lm", [0.9, 0.8]) + edited)
     assert list(report.results.columns) == ["iris (data data)", "iris (data edited)"]
-    assert not (tmp_path / "differences.csv").exists()
+    assert not (tmp_path / "paired-differences.csv").exists()
 
 
 def test_times_from_two_machines_stay_apart(tmp_path):

@@ -44,10 +44,17 @@ def test_the_target_is_the_users_else_the_plans_else_from_validation(tmp_path):
     ]
     sweep(tmp_path, records, report={"targets": {"iris": 0.6}})
     found = [(one["target"], one["target_source"]) for one in rows(tmp_path, "time-to-target")]
-    # Wilson's bound for 126 of 140 validation rows is 0.8505.
-    assert found == [("0.6", "plan"), ("0.85", "validation")]
+    # Wilson's bound for 126 of 140 validation rows is 0.8628.
+    assert found == [("0.6", "plan"), ("0.862", "validation")]
     write_report(tmp_path, ["csv"], 0.4)
     assert {one["target"] for one in rows(tmp_path, "time-to-target")} == {"0.4"}
+
+
+def test_a_table_for_an_earlier_target_does_not_linger(tmp_path):
+    sweep(tmp_path, [run()], target=0.5)
+    assert (tmp_path / "time-to-target.csv").exists()
+    write_report(tmp_path, ["csv"])
+    assert not (tmp_path / "time-to-target.csv").exists()
 
 
 def test_test_rows_never_set_a_target(tmp_path):
@@ -57,8 +64,14 @@ def test_test_rows_never_set_a_target(tmp_path):
 
 
 def test_a_target_from_validation_leaves_room_on_few_rows_and_on_many():
-    assert validation_target(1.0, n_train=105) == 0.885
+    assert validation_target(1.0, n_train=105) == 0.927
     assert validation_target(0.9, n_train=60_000) == pytest.approx(0.882, abs=0.001)
+
+
+def test_pairs_that_arrive_on_the_same_time_budget_are_level(tmp_path):
+    rungs = {1: [0.5], 2: [0.9]}
+    report = sweep(tmp_path, ladder("hinge/cg", rungs) + ladder("ce/sgd", rungs), target=0.9)
+    assert "hinge/cg, ce/sgd, level at a budget of 2 s" in report.answers[0].sentences[-1]
 
 
 def test_profiles_by_hand(tmp_path):
@@ -73,7 +86,7 @@ def test_profiles_by_hand(tmp_path):
     ]
     report = sweep(tmp_path, records, target=0.8)
     factors = ["within_1", "within_2", "within_4", "within_inf"]
-    shares = [[float(one[f]) for f in factors] for one in rows(tmp_path, "profiles")]
+    shares = [[float(one[f]) for f in factors] for one in rows(tmp_path, "performance-profiles")]
     assert shares == [[0.5, 0.75, 0.75, 0.75], [0.25, 0.25, 0.5, 0.5]]
     x, y = next(iter(profile_curves(report.arrivals).values()))
     assert list(zip(x, y, strict=True))[:3] == [(1, 50), (2, 50), (2, 75)]
@@ -84,7 +97,7 @@ def test_a_pair_that_overran_its_budget_is_shown_and_cannot_win(tmp_path):
     late = runs("hinge/cg", [0.99, 0.98, 0.99], 7.0, **budget)
     report = sweep(tmp_path, late + runs("ce/sgd", [0.5, 0.5, 0.6], 1.05, **budget))
     assert [one["overran"] for one in rows(tmp_path, "equal-budgets")] == ["True", "False"]
-    assert "overran: 7.00 s" in printed(report)
+    assert "took 7.00 s" in printed(report)
     assert "ce/sgd" in report.answers[0].sentences[0]
 
 
@@ -95,9 +108,9 @@ def test_an_official_split_gets_the_paired_t_test_and_says_what_it_covers(tmp_pa
     official = {"settings": {"split": "official"}}
     records = runs("hinge/lm", FIRST, **official) + runs("ce/sgd", SECOND, **official)
     report = sweep(tmp_path, records, ["csv", "md"])
-    duel = row(tmp_path, "differences")
+    duel = row(tmp_path, "paired-differences")
     assert float(duel["p"]) == pytest.approx(scipy.stats.ttest_rel(FIRST, SECOND).pvalue)
-    assert "covers seeds alone" in (tmp_path / "differences.md").read_text()
+    assert "covers seeds alone" in (tmp_path / "paired-differences.md").read_text()
     assert report.answers[0].has_winner
 
 
@@ -105,7 +118,7 @@ def test_overlapping_training_sets_take_that_win_away(tmp_path):
     report = sweep(tmp_path, runs("hinge/lm", FIRST) + runs("ce/sgd", SECOND))
     # Differences of 1, 2, 3, 1, 3 points: mean 2, variance 1.
     half_width = 2.776445 * math.sqrt(1 / 5 + 300 / 700) / 100
-    assert float(row(tmp_path, "differences")["high"]) == pytest.approx(0.02 + half_width)
+    assert float(row(tmp_path, "paired-differences")["high"]) == pytest.approx(0.02 + half_width)
     assert not report.answers[0].has_winner
 
 
@@ -114,13 +127,15 @@ def test_holms_correction_takes_it_away_among_many(tmp_path):
     official = {"split": "official"}
     records = [r for pair, scores in pairs.items() for r in runs(pair, scores, settings=official)]
     report = sweep(tmp_path, records)
-    assert all(float(d["p"]) < 0.05 < float(d["p_holm"]) for d in rows(tmp_path, "differences"))
+    assert all(
+        float(d["p"]) < 0.05 < float(d["p_holm"]) for d in rows(tmp_path, "paired-differences")
+    )
     assert not report.answers[0].has_winner
 
 
 def test_differences_pair_by_seed(tmp_path):
     sweep(tmp_path, runs("hinge/lm", [1.0, 0.8, 0.9]) + runs("ce/sgd", [0, 0.7, 0.6])[1:])
-    duel = row(tmp_path, "differences")
+    duel = row(tmp_path, "paired-differences")
     assert (duel["seeds"], duel["behind_by"]) == ("2", "0.2")
 
 
@@ -130,8 +145,15 @@ def test_one_seed_names_no_winner(tmp_path):
 
 def test_tuning_cost_is_shown_apart(tmp_path):
     sweep(tmp_path, runs("hinge/lm", [0.9, 0.9], search=searched(0.9)))
-    assert row(tmp_path, "tuning")["search_seconds_mean"] == "100"
+    assert row(tmp_path, "tuning-cost")["search_seconds_mean"] == "100"
     assert row(tmp_path, "time")["cpu_seconds_mean"] == "1"
+
+
+def test_a_null_in_a_history_leaves_a_gap_in_the_curve(tmp_path):
+    record = run()
+    record["history"][0]["test_accuracy"] = None
+    accuracy = learning_curve(sweep(tmp_path, [record], ["html"]).results.cells[0]).accuracy
+    assert accuracy.middle == pytest.approx([math.nan, 90], nan_ok=True)
 
 
 def test_a_curve_keeps_early_stoppers_and_diverged_runs(tmp_path):

@@ -92,7 +92,7 @@ def test_names_stay_text_in_the_terminal(awkward):
 
 def test_names_stay_out_of_file_names(awkward):
     figures = {path.name for path in (awkward[0] / "figures").glob("*.png")}
-    assert figures == {"accuracy-by-budget.png", "profiles.png"}
+    assert figures == {"accuracy-by-budget.png", "performance-profiles.png"}
 
 
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex")

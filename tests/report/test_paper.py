@@ -28,7 +28,7 @@ def papers(accuracies, **fields):
 
 def verdict(folder, records, claim, **where):
     sweep(folder, records, report=PLAN)
-    return row(folder, "claims", claim=str(claim), **where)["verdict"]
+    return row(folder, "paper-claims", claim=str(claim), **where)["verdict"]
 
 
 @pytest.mark.parametrize(
@@ -125,7 +125,7 @@ def test_claim_6(tmp_path, bfgs, gd, expected):
 def test_one_data_set_and_one_seed_give_tables_and_figures_but_no_verdict(tmp_path):
     records = [r for r in papers({"hinge/lm": 0.9, "ce/sgd": 0.5}) if r["seed"] == 0]
     sweep(tmp_path, records, ["csv", "md"], report=PLAN)
-    assert {one["verdict"] for one in rows(tmp_path, "claims")} == {UNDECIDED}
+    assert {one["verdict"] for one in rows(tmp_path, "paper-claims")} == {UNDECIDED}
     assert "90.00 F (paper 75.55)" in (tmp_path / "paper-table-3.md").read_text()
     assert "1.00 F (paper's machine 0.00573)" in (tmp_path / "paper-table-4.md").read_text()
     assert "| network | 50-35-3 (paper 50-35-3) |" in (tmp_path / "paper-table-1.md").read_text()

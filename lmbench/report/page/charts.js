@@ -1,24 +1,24 @@
 const charts = JSON.parse(document.getElementById("chart-data").textContent);
 const BOX = { width: 400, height: 270, left: 52, right: 388, top: 8, bottom: 232 };
-const SPREAD = "Mean ± standard deviation over seeds. ";
+const SPREAD = "Mean ± standard deviation over seeds, on a logit scale. ";
 const LARGEST = "Of a ladder, the largest budget is drawn. ";
 const VIEWS = [
-  { name: "Final accuracy by CPU budget", x: "budgets", y: "final", logX: true, dots: true,
+  { name: "Final accuracy by CPU budget", x: "budgets", y: "final", xScale: "log", dots: true,
     xTitle: "CPU seconds", yTitle: "test accuracy, %",
     note: SPREAD + "Each point is a separate run, at the time that it took. Dotted: the target." },
-  { name: "Accuracy by CPU time", x: "seconds", y: "accuracy", logX: true,
+  { name: "Accuracy by CPU time", x: "seconds", y: "accuracy", xScale: "log",
     xTitle: "CPU seconds", yTitle: "test accuracy, %", note: SPREAD + LARGEST },
   { name: "Accuracy by epoch", x: "epochs", y: "accuracy",
     xTitle: "epoch", yTitle: "test accuracy, %",
     note: SPREAD + LARGEST + "Equal epochs are not equal work." },
-  { name: "Training loss by epoch", x: "epochs", y: "loss", logY: true,
+  { name: "Training loss by epoch", x: "epochs", y: "loss", yScale: "log",
     xTitle: "epoch", yTitle: "training loss",
     note: "Median and range over the seeds that did not diverge. " + LARGEST },
-  { name: "Performance profiles", x: "x", y: "y", logX: true, whole: true,
+  { name: "Performance profiles", x: "x", y: "y", xScale: "log", yScale: "linear",
     panels: [{ dataset: "", series: charts.profiles }],
     xTitle: "CPU time to the target, over the fastest pair's", yTitle: "% of data sets",
     note: "Higher is better. A pair that misses a target never gets that data set's step." },
-].map((view) => ({ panels: charts.panels, ...view }))
+].map((view) => ({ panels: charts.panels, xScale: "linear", yScale: "logit", ...view }))
   .filter((view) => view.panels.some((panel) => panel.series.some((series) => series[view.y])));
 let currentView = VIEWS[0];
 const switchedOff = new Set();
@@ -53,29 +53,52 @@ function logTicks(low, high) {
   return ticks.filter((tick) => tick >= 10 ** low && tick <= 10 ** high);
 }
 
-function scale(values, isLog, from, to) {
-  const warp = isLog ? Math.log10 : (value) => value;
+// On a logit scale, 97% and 98% are as far apart as 50% and 60%.
+function logit(percent) {
+  const clipped = Math.min(Math.max(percent, 0.05), 99.95);
+  return Math.log(clipped / (100 - clipped));
+}
+
+// Evenly spaced places, each moved to the roundest percentage near it.
+function logitTicks(low, high) {
+  const ticks = [0.1, 0.3, 0.5, 0.7, 0.9].map((share) => {
+    const place = low + share * (high - low);
+    const exact = 100 / (1 + Math.exp(-place));
+    return [10, 5, 1, 0.5, 0.1, 0.01].map((step) => Math.round(exact / step) * step)
+      .find((tick) => Math.abs(logit(tick) - place) < 0.08 * (high - low));
+  });
+  return [...new Set(ticks)].filter(Boolean);
+}
+
+const SCALES = {
+  linear: [(value) => value, linearTicks],
+  log: [Math.log10, logTicks],
+  logit: [logit, logitTicks],
+};
+
+function scale(values, kind, from, to) {
+  const [warp, ticks] = SCALES[kind];
   const [least, most] = values.map(warp).reduce(
     ([a, b], value) => [Math.min(a, value), Math.max(b, value)], [Infinity, -Infinity]);
-  const margin = 0.04 * (most - least) || 0.5;
+  const margin = 0.05 * (most - least) || 0.5;
   const [low, high] = [least - margin, most + margin];
   const place = (value) => (from + (to - from) * (warp(value) - low) / (high - low)).toFixed(1);
-  return { place, ticks: (isLog ? logTicks : linearTicks)(low, high) };
+  return { place, ticks: ticks(low, high) };
 }
 
 function pointsOf(series, view) {
   const [middle, low = middle, high = middle] = series[view.y];
-  const fits = (value, isLog) => value !== null && (!isLog || value > 0);
+  const fits = (value, kind) => value !== null && (kind !== "log" || value > 0);
   return series[view.x].map((x, i) => ({ x, y: middle[i], low: low[i], high: high[i] }))
-    .filter((point) => fits(point.x, view.logX) && fits(point.y, view.logY))
-    .map((point) => (fits(point.low, view.logY) ? point : { ...point, low: point.y }));
+    .filter((point) => fits(point.x, view.xScale) && fits(point.y, view.yScale))
+    .map((point) => (fits(point.low, view.yScale) ? point : { ...point, low: point.y }));
 }
 
 // Slow starts may run off the bottom of an accuracy axis, but every curve's best point is in view.
 function heightsInView(curves, view) {
   const all = curves.flatMap((curve) => curve.points.map((point) => point.y));
-  if (view.logY) return all;
-  if (view.whole) return [0, 100];
+  if (view.yScale === "log") return all;
+  if (view.yScale === "linear") return [0, 100];
   all.sort((a, b) => a - b);
   const best = curves.map((curve) => Math.max(...curve.points.map((point) => point.y)));
   return [all[all.length > 30 ? Math.floor(0.1 * all.length) : 0], ...best];
@@ -105,7 +128,9 @@ function stroke(method) {
 function highlight(element, index) {
   const fade = (on) => () => {
     for (const curve of document.querySelectorAll("#panels .curve")) {
-      curve.classList.toggle("faded", on && Number(curve.dataset.method) !== index);
+      const isIt = Number(curve.dataset.method) === index;
+      curve.classList.toggle("faded", on && !isIt);
+      curve.classList.toggle("singled", on && isIt);
     }
   };
   element.addEventListener("mouseenter", fade(true));
@@ -117,7 +142,7 @@ function curveShape({ series, points }, x, y, view) {
   const method = charts.methods[series.method];
   const trace = (part) => points.map((point) => `${x.place(point.x)},${y.place(point[part])}`);
   const band = { points: [...trace("high"), ...trace("low").reverse()].join(" "),
-    fill: method.colour, opacity: 0.1, "pointer-events": "none" };
+    fill: method.colour, "pointer-events": "none" };
   const dots = view.dots || points.length === 1 ? points : [];
   const name = series.about && !view.dots ? `${method.name}: ${series.about}` : method.name;
   return highlight(svg("g", { class: "curve", "data-method": series.method },
@@ -137,11 +162,12 @@ function panelFigure(panel, view) {
   if (!curves.length) return "";
   const targets = view.dots && panel.target ? [panel.target] : [];
   const xs = curves.flatMap((curve) => curve.points.map((point) => point.x));
-  const x = scale(xs, view.logX, BOX.left, BOX.right);
-  const y = scale([...heightsInView(curves, view), ...targets], view.logY, BOX.bottom, BOX.top);
+  const x = scale(xs, view.xScale, BOX.left, BOX.right);
+  const y = scale([...heightsInView(curves, view), ...targets], view.yScale, BOX.bottom, BOX.top);
   const size = [BOX.right - BOX.left, BOX.bottom - BOX.top];
   const plot = svg("svg", { x: BOX.left, y: BOX.top, width: size[0], height: size[1],
-    viewBox: [BOX.left, BOX.top, ...size].join(" ") },
+    viewBox: [BOX.left, BOX.top, ...size].join(" "),
+    style: `--band: ${Math.min(0.14, 0.4 / curves.length)}` },
     ...targets.map((target) => svg("path", { d: `M${BOX.left} ${y.place(target)}H${BOX.right}`,
       stroke: "#333", "stroke-dasharray": "1 3" })),
     ...curves.reverse().map((curve) => curveShape(curve, x, y, view)));

@@ -7,7 +7,7 @@ from lmbench.report.page.charts import chart_data
 from lmbench.report.report import Report
 
 # Reference material starts folded, and so does any table that is longer than this.
-FOLDED = ("claims-evidence", "paper-table-1", "differences", "tuning", "settings")
+FOLDED = ("paper-evidence", "paper-table-1", "paired-differences", "tuning-cost", "settings")
 MOST_OPEN_LINES = 60
 
 

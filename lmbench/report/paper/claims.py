@@ -142,9 +142,9 @@ def claim_tables(study: Study) -> list[Table]:
     evidence_rows = [{**_row(one), "evidence": one.evidence} for one in judged]
     overview, evidence = list(map(_overview, sections)), list(map(_evidence, by_claim))
     return [
-        Table("claims", "The papers' claims", overview, verdict_rows, NOTES),
+        Table("paper-claims", "The papers' claims", overview, verdict_rows, NOTES),
         Table(
-            "claims-evidence", "Evidence for the verdicts", evidence, evidence_rows, [EVIDENCE_NOTE]
+            "paper-evidence", "Evidence for the verdicts", evidence, evidence_rows, [EVIDENCE_NOTE]
         ),
     ]
 

@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 
 from lmbench.report import plotting
 from lmbench.report.cells import Method, lm_kinds_of
-from lmbench.report.curves import Band, Learning, learning_curve
+from lmbench.report.curves import Array, Band, Learning, learning_curve
 from lmbench.report.entries import gaps_text, kinds_text
 from lmbench.report.paper.study import HINGE_ROLES, LOSS_ROLES, TUNED_SGD, Role, Study, Subject
 from lmbench.report.styles import styles_of
@@ -63,10 +63,12 @@ def _loss_panel(axes: Axes, curves: Curves) -> None:
     axes.set(xlabel="epoch", ylabel="training loss")
     if not curves:
         return
-    for role, curve in curves.items():
-        # A loss of exactly zero has no place on a logarithmic axis.
-        band = Band(*(np.maximum(values, 1e-12) for values in curve.loss))
-        plotting.draw(axes, curve.epochs, band, STYLES[role], markevery=10)
+    # A loss of exactly zero has no place on a logarithmic axis.
+    lines = [
+        (curve.epochs, Band(*np.maximum(curve.loss, 1e-12)), STYLES[role])
+        for role, curve in curves.items()
+    ]
+    plotting.draw(axes, lines, markevery=10)
     plotting.logarithmic(axes, "y")
 
 
@@ -75,12 +77,8 @@ def _accuracies(drawn: Sequence[tuple[Subject, Curves]], by_time: bool) -> Figur
     note = "Mean ± standard deviation over seeds, on a logit scale. Dotted: the majority rate."
     figure, plots = plotting.panels([subject.published.title for subject, _ in drawn], names, note)
     for axes, (subject, curves) in zip(plots, drawn, strict=True):
-        for role, curve in reversed(list(curves.items())):
-            # Epoch 0 is at no time at all, which a logarithmic axis can't show.
-            shown = slice(1 if by_time else 0, None)
-            x = (curve.seconds if by_time else curve.epochs)[shown]
-            band = Band(*(values[shown] for values in curve.accuracy))
-            plotting.draw(axes, x, band, STYLES[role], markevery=10)
+        lines = [(*_accuracy_line(curve, by_time), STYLES[role]) for role, curve in curves.items()]
+        plotting.draw(axes, lines, markevery=10)
         if by_time:
             plotting.logarithmic(axes, "x")
         _finish_accuracy_panel(axes, subject, curves)
@@ -88,12 +86,18 @@ def _accuracies(drawn: Sequence[tuple[Subject, Curves]], by_time: bool) -> Figur
     return figure
 
 
+def _accuracy_line(curve: Learning, by_time: bool) -> tuple[Array, Band]:
+    if not by_time:
+        return curve.epochs, curve.accuracy
+    # Epoch 0 is at no time at all, which a logarithmic axis can't show.
+    return curve.seconds[1:], Band(*(values[1:] for values in curve.accuracy))
+
+
 def _finish_accuracy_panel(axes: Axes, subject: Subject, curves: Curves) -> None:
     cells = [cell for role in curves if (cell := subject.cell(role))]
     majority = 100 * (cells[0].majority or 0)
-    axes.axhline(majority, color=plotting.GREY, linewidth=0.7, linestyle=":", zorder=1)
+    plotting.reference_line(axes, majority)
     lowest = min(majority, *(curve.accuracy.middle[-1] for curve in curves.values()))
     highest = max(majority, *(curve.accuracy.middle.max() for curve in curves.values()))
     plotting.accuracy_axis(axes, lowest, highest)
-    if kinds := lm_kinds_of(cells):
-        axes.set_title(f"lm: {kinds_text(kinds)}", loc="right", **plotting.ASIDE)
+    plotting.aside(axes, lm_kinds_of(cells))
