@@ -168,7 +168,9 @@ def gaps_table(results: Results) -> Table:
         lines.append(method_line(gap.method, shown, gap.column))
         rows.append(_gap_row(gap, [seed for _, seed in found]))
     grids = [Grid(["data set", "pair", "what happened"], lines, keys=2)] if lines else []
-    notes = notices(results) or ["None: every run that was asked for is here and ended normally."]
+    notes = _unavailable(results)
+    if not (lines or notes):
+        notes = ["None: every run that was asked for is here and ended normally."]
     header = list(_gap_row(Gap("", Method(None, "", None), frozenset(), "", ""), []))
     return Table("gaps", "Runs without an ordinary result", grids, rows, notes, header)
 
@@ -186,4 +188,8 @@ def _gap_row(gap: Gap, seeds: list[int]) -> CsvRow:
 def notices(results: Results) -> list[str]:
     states = entries.gaps_text(Counter(sorted(gap.state for gap, _ in _gaps(results))))
     lines = [f"Runs without an ordinary result: {states}."] if states else []
-    return lines + [f"{name} was unavailable: {why}" for name, why in results.unavailable.items()]
+    return lines + _unavailable(results)
+
+
+def _unavailable(results: Results) -> list[str]:
+    return [f"{name} was unavailable: {why}" for name, why in results.unavailable.items()]

@@ -10,6 +10,7 @@ from lmbench.report.stats import Estimate, spread
 from lmbench.report.table import BLANK, Entry, Grid, Line, join
 
 GAPS = ("diverged", "skipped", "failed", "missing", "outdated", "on another machine")
+NO_INTERVAL = "one seed, no interval"
 ACCURACY_NOTE = (
     "Test accuracy of the final weights in %, mean ± standard deviation over seeds. "
     "A diverged run counts at the majority rate."
@@ -55,7 +56,7 @@ def plus_minus(values: Sequence[float], decimals: int | None = None) -> str:
 
 def points_interval(difference: Estimate) -> str:
     if difference.n < 2:
-        return "one seed, no interval"
+        return NO_INTERVAL
     return f"{100 * difference.low:+.2f} to {100 * difference.high:+.2f}"
 
 

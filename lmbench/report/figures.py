@@ -64,7 +64,7 @@ def _by_budget(
     figure, plots = plotting.panels(list(columns), names, note)
     for axes, (column, own) in zip(plots, columns.items(), strict=True):
         _budget_panel(axes, own, styles, targets.get(column))
-    title = "Final test accuracy by the CPU time spent on training"
+    title = "Final test accuracy by CPU time"
     plotting.headline(figure, f"{title} ({label})" if label else title)
     return figure
 

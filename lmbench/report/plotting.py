@@ -87,12 +87,13 @@ def panels(
     places = len(titles) + (not below)
     across = min(places, 4) if places not in (5, 6, 9) else 3
     down = math.ceil(places / across)
-    extra = 0.8 + 0.17 * len(styles) / across if below else 0.3
-    size = (_PANEL_INCHES[0] * across, _PANEL_INCHES[1] * down + extra)
+    wide = max(across, 2)
+    extra = 0.8 + 0.17 * len(styles) / wide if below else 0.3
+    size = (_PANEL_INCHES[0] * wide, _PANEL_INCHES[1] * down + extra)
     figure = Figure(figsize=size, layout="constrained")
     plots = [figure.add_subplot(down, across, place + 1) for place in range(places)]
     if below:
-        legend(figure, styles, note, loc="outside lower left", fontsize=8, ncols=across)
+        legend(figure, styles, note, loc="outside lower left", fontsize=8, ncols=wide)
     else:
         key = plots.pop()
         key.set_axis_off()

@@ -25,7 +25,8 @@ def print_table(table: Table, console: Console) -> None:
         if grid.caption:
             console.print(plain(grid.caption, "italic"))
         _print_grid(grid, console)
-    console.print(plain(" ".join(table.footnotes), "dim"))
+    if table.footnotes:
+        console.print(plain(" ".join(table.footnotes), "dim"))
 
 
 def _print_grid(grid: Grid, console: Console) -> None:

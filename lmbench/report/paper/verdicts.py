@@ -1,12 +1,12 @@
 """How evidence becomes a verdict: holds, doesn't hold, or undecided."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from lmbench.report.cells import Cell, mean_of, numbers
 from lmbench.report.contests import accuracy_difference
-from lmbench.report.entries import count, points_interval, significant
+from lmbench.report.entries import NO_INTERVAL, count, points_interval, significant
 from lmbench.report.ladders import Ladder, meets
 from lmbench.report.stats import ALPHA, Estimate, estimate, holm
 
@@ -30,35 +30,34 @@ def all_positive(effects: Sequence[Estimate]) -> str:
     return HOLDS if all(clear) else UNDECIDED
 
 
-def more_accurate(orders: Sequence[tuple[Cell, Cell]]) -> Verdict:
-    """Is the first of each two cells the more accurate?"""
-    effects = [effect for order in orders if (effect := accuracy_difference(*order))]
+def _judge(
+    orders: Sequence[tuple[Cell, Cell]],
+    effect_of: Callable[[Cell, Cell], Estimate | None],
+    describe: Callable[[str, str, Estimate], str],
+) -> Verdict:
+    effects = [effect for order in orders if (effect := effect_of(*order))]
     if len(effects) < len(orders):
         return NO_RUNS
-    evidence = [
-        f"{a.method.pair} − {b.method.pair}: {100 * e.mean:+.2f} points ({points_interval(e)})"
-        for (a, b), e in zip(orders, effects, strict=True)
-    ]
-    return _verdict(effects, evidence, orders)
+    evidence = (
+        describe(first.method.pair, second.method.pair, effect)
+        for (first, second), effect in zip(orders, effects, strict=True)
+    )
+    cells = [cell for order in orders for cell in order]
+    return Verdict(all_positive(effects), "; ".join(evidence), cells)
+
+
+def more_accurate(orders: Sequence[tuple[Cell, Cell]]) -> Verdict:
+    """Is the first of each two cells the more accurate?"""
+    return _judge(orders, accuracy_difference, _lead_text)
+
+
+def _lead_text(first: str, second: str, lead: Estimate) -> str:
+    return f"{first} − {second}: {100 * lead.mean:+.2f} points ({points_interval(lead)})"
 
 
 def faster(orders: Sequence[tuple[Cell, Cell]]) -> Verdict:
     """Does the first of each two cells take less CPU time?"""
-    effects = [effect for order in orders if (effect := _log_time_ratio(*order))]
-    if len(effects) < len(orders):
-        return NO_RUNS
-    evidence = [
-        f"{b.method.pair} takes {_ratio_text(effect)} the time of {a.method.pair}"
-        for (a, b), effect in zip(orders, effects, strict=True)
-    ]
-    return _verdict(effects, evidence, orders)
-
-
-def _verdict(
-    effects: Sequence[Estimate], evidence: Sequence[str], orders: Sequence[tuple[Cell, Cell]]
-) -> Verdict:
-    cells = [cell for order in orders for cell in order]
-    return Verdict(all_positive(effects), "; ".join(evidence), cells)
+    return _judge(orders, _log_time_ratio, _ratio_text)
 
 
 def _log_time_ratio(quick: Cell, slow: Cell) -> Estimate | None:
@@ -70,11 +69,10 @@ def _log_time_ratio(quick: Cell, slow: Cell) -> Estimate | None:
     return estimate([second[seed] - first[seed] for seed in seeds]) if seeds else None
 
 
-def _ratio_text(effect: Estimate) -> str:
-    ratio = f"{significant(math.exp(effect.mean))}×"
-    if effect.n < 2:
-        return f"{ratio} (one seed, no interval)"
-    return f"{ratio} ({significant(math.exp(effect.low))} to {significant(math.exp(effect.high))})"
+def _ratio_text(quick: str, slow: str, log_ratio: Estimate) -> str:
+    ends = (f"{math.exp(end):.3g}" for end in (log_ratio.low, log_ratio.high))
+    interval = " to ".join(ends) if log_ratio.n > 1 else NO_INTERVAL
+    return f"{slow} takes {significant(math.exp(log_ratio.mean))}× the time of {quick} ({interval})"
 
 
 class Reach(NamedTuple):
