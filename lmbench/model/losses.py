@@ -109,7 +109,7 @@ class CrammerSinger(SumOfSquares):
 @register_loss("ce")
 class CrossEntropy(Loss):
     summary = "softmax cross-entropy; LM takes its square root as the residual"
-    scales = Scales(l2=0.3, damping=0.5, rate=4.0)
+    scales = Scales(l2=0.3, damping=0.3, rate=6.0)
 
     def evaluate(self, scores: Array, labels: Array) -> tuple[Array, Array]:
         # Class-major, because NumPy reduces slowly along a short last axis.

@@ -22,7 +22,7 @@ class FirstOrder(MiniBatchOptimizer):
         **_SHARED,
         "whiten": replace(_SHARED["whiten"], search={"choice": [False, True]}),
         "skip": replace(_SHARED["skip"], search={"choice": [0, 0.15]}),
-        "lr": Option("auto", POSITIVE.or_words("auto"), "learning rate", {"times_auto": [0.2, 8]}),
+        "lr": Option("auto", POSITIVE.or_words("auto"), "learning rate", {"times_auto": [0.25, 8]}),
         "batch_size": Option(
             "auto",
             BATCH_SIZE,
@@ -152,7 +152,6 @@ class RmsProp(ScaledBySquares):
     """g / (√v + ε), for an average v of g²."""
 
     summary = "RMSprop"
-    default_rate = 0.005
     options: ClassVar = {**FirstOrder.options, "rho": _RHO}
 
     def direction(self, gradient: Array) -> Array:
@@ -166,7 +165,7 @@ class Adagrad(ScaledBySquares):
     """g / (√v + ε), for the sum v of all past g²."""
 
     summary = "Adagrad"
-    default_rate = 0.05
+    default_rate = 0.1
 
     def direction(self, gradient: Array) -> Array:
         scratch = np.square(gradient)
@@ -179,7 +178,7 @@ class Adadelta(ScaledBySquares):
     """d = g·√((u + ε) / (v + ε)), for averages u of d² and v of g² (Zeiler, 2012)."""
 
     summary = "Adadelta"
-    default_rate = 2.0
+    default_rate = 3.0
     options: ClassVar = {**FirstOrder.options, "rho": _RHO}
 
     def start(self) -> None:

@@ -14,7 +14,10 @@ from lmbench.options import Settings
 from lmbench.training.loop import Training
 from lmbench.training.multiclass import Classifier, make_tasks
 
-L2_TIMES_ROOT_ROWS = 0.05
+
+def default_l2(loss: type[Loss], n_rows: int, n_classes: int) -> float:
+    """Few classes take more: each class's pull on the weights falls with its share of the rows."""
+    return loss.scales.l2 * max(0.07, 0.6 / n_classes) / math.sqrt(n_rows)
 
 
 def why_incompatible(loss: type[Loss], optimizer: type[Optimizer]) -> str | None:
@@ -45,8 +48,8 @@ class Fit:
         self.loss = loss(settings)
 
         def l2_for(n_rows: int) -> float:
-            automatic = L2_TIMES_ROOT_ROWS * loss.scales.l2 / math.sqrt(n_rows)
-            return automatic if settings["l2"] == "auto" else settings["l2"]
+            asked = settings["l2"]
+            return default_l2(loss, n_rows, n_classes) if asked == "auto" else asked
 
         # Tagged, so that neither stream is the one that drew the split from the same seed.
         initial, shuffling = (np.random.default_rng([seed, stream]) for stream in (101, 102))

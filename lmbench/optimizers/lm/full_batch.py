@@ -4,7 +4,7 @@ from lmbench.optimizers.base import Optimizer, Stop
 from lmbench.optimizers.lm.damping import Damping
 from lmbench.optimizers.lm.solvers import System, make_solver
 
-FIRST_DAMPING = 1.0
+FIRST_DAMPING = 0.3
 
 
 class FullBatchLm(Optimizer):

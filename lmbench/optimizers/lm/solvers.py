@@ -16,7 +16,7 @@ from lmbench.model.interfaces import Array, Linearisation
 from lmbench.options import Settings
 
 # Above this many rows and weights, conjugate gradients are cheaper than a factorisation.
-LARGEST_EXACT = 400
+LARGEST_EXACT = 256
 
 
 @dataclass
