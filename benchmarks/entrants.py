@@ -7,6 +7,7 @@ from itertools import product
 from benchmarks.job import Settings, Trainer
 from benchmarks.moves import Choose, Move, Scale
 from benchmarks.trainers import nlls, own, pytorch, scikit, torch_lm
+from lmbench.optimizers.batches import DECAYS
 
 
 class Group(Enum):
@@ -28,7 +29,7 @@ class Entrant:
 
 RATE = Scale({"lr": 1.6})
 BATCH = Scale({"batch_size": 2, "lr": 1.4})
-DECAY = Choose("decay", ("linear", "none"))
+DECAY = Choose("decay", tuple(DECAYS))
 WEIGHT_DECAY = Scale({"weight_decay": 5})
 DAMPING = Scale({"damping": 2.5})
 CG_STEPS = Scale({"cg_steps": 1.6})
@@ -48,7 +49,7 @@ def _first_order(optimizer: str, loss: str, **more: object) -> Settings:
 def _own(optimizer: str, loss: str, whiten: bool) -> Entrant:
     name = f"{optimizer}-{loss}" + ("-whitened" if whiten else "")
     start = _first_order(optimizer, loss, l2=1e-4, whiten=whiten)
-    moves = RATE, BATCH, Scale({"l2": 5}), Choose("decay", ("linear", "root", "none"))
+    moves = RATE, BATCH, Scale({"l2": 5}), DECAY
     return Entrant(name, Group.OWN, own.train, (start,), moves)
 
 

@@ -10,6 +10,7 @@ from typing import Any, Literal
 import numpy as np
 
 from lmbench.data import Dataset, Split, load_dataset, prepare
+from lmbench.optimizers.batches import DECAYS
 
 MNIST = "mnist_784"
 Settings = Mapping[str, Any]
@@ -88,4 +89,5 @@ def quickest(measure: Callable[[], Outcome], repeats: int = 3) -> Outcome:
 
 
 def rate_factor(settings: Settings, progress: float) -> float:
-    return 1 - progress if settings["decay"] == "linear" else 1.0
+    """The peers may use any of lmbench's schedules."""
+    return DECAYS[settings["decay"]](progress)

@@ -1,7 +1,6 @@
 """Time to accuracy: the CPU time of the smallest completed run whose mean accuracy meets it."""
 
 from collections.abc import Iterator
-from itertools import count
 from statistics import fmean
 
 from benchmarks.entrants import Entrant
@@ -10,14 +9,14 @@ from benchmarks.tasks import Task
 
 N_SEEDS = 5
 STEP = 1.3
-LOWEST_RUNG = -12  # 0.04 of an epoch
+POWERS = range(-12, 28)  # from 0.04 of an epoch to over 1,000
 # A rung that is quicker than this is timed again: the first call of anything is slow.
 NOISY_SECONDS = 0.2
 
 
 def rungs(entrant: Entrant) -> Iterator[float]:
     previous = 0.0
-    for power in count(LOWEST_RUNG):
+    for power in POWERS:
         epochs = round(STEP**power) if entrant.full_batch else float(f"{STEP**power:.3g}")
         if epochs > previous:
             yield (previous := epochs)
@@ -26,14 +25,12 @@ def rungs(entrant: Entrant) -> Iterator[float]:
 def climb(entrant: Entrant, settings: Settings, task: Task) -> dict[float, Outcome]:
     """For each target, the first rung that meets it or else the last one, at the cap."""
     found: dict[float, Outcome] = {}
+    unmet = task.targets
     for epochs in rungs(entrant):
-        unmet = [target for target in task.targets if target not in found]
         rung = _run_rung(entrant, settings, task, epochs, unmet[0] - task.hopeless_gap)
-        stopped = rung.seconds >= task.cap_seconds or rung.epochs < epochs / STEP
-        for target in unmet:
-            if rung.accuracy >= target or stopped:
-                found[target] = rung
-        if len(found) == len(task.targets):
+        found.update(dict.fromkeys(unmet, rung))
+        unmet = tuple(target for target in unmet if rung.accuracy < target)
+        if not unmet or rung.seconds >= task.cap_seconds:
             break
     return found
 

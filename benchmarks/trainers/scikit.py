@@ -17,7 +17,7 @@ class _BudgetSpent(Exception):
 
 
 class _ScheduledClassifier(MLPClassifier):
-    """Adds what the others have and MLPClassifier lacks: linear decay, and part of an epoch."""
+    """Adds what the others have and MLPClassifier lacks: a decay schedule, and part of an epoch."""
 
     settings: Settings
     budget_rows: float
