@@ -160,7 +160,7 @@ def _contest_grid(contest: Contest) -> Grid:
     lines = [_contest_line(leader, [BLANK, BLANK, BLANK, Entry("leader")])]
     for duel in contest.duels:
         shown = [
-            Entry(f"{100 * duel.lead.mean:.2f}", duel.lead.mean),
+            Entry(f"{100 * duel.lead.mean:z.2f}", duel.lead.mean),
             Entry(entries.points_interval(duel.lead), duel.lead.low),
             Entry(f"{duel.p_holm:.3f}" if duel.p_holm >= 0.001 else "<0.001", duel.p_holm),
             Entry("clearly behind" if duel.won else "not told apart"),

@@ -19,9 +19,9 @@ PREAMBLE = r"""\documentclass{article}
 \pagestyle{empty}
 \begin{document}"""
 # In characters of \small type: across the page, and across one column.
-PAGE_WIDTH = 160
+PAGE_WIDTH = 176
 COLUMN_WIDTH = 72
-PAGE_HEIGHT = 34  # in lines, with room for headings
+PAGE_HEIGHT = 31  # in lines, with room for headings
 
 _SYMBOLS = {
     **{char: f"\\{char}" for char in "&%#_{}"},
@@ -109,4 +109,5 @@ def _tabulars(grid: Grid, columns: Sequence[int]) -> list[str]:
 
 
 def _row(stacks: Sequence[Sequence[str]], aligns: Sequence[str]) -> str:
-    return " & ".join(map(_stack, stacks, aligns)) + r" \\"
+    gap = "" if max(map(len, stacks)) <= 1 else r"\addlinespace[3pt]"
+    return " & ".join(map(_stack, stacks, aligns)) + rf" \\{gap}"

@@ -94,11 +94,11 @@ function pointsOf(series, view) {
     .map((point) => (fits(point.low, view.yScale) ? point : { ...point, low: point.y }));
 }
 
-// Slow starts may run off the bottom of an accuracy axis, but every curve's best point is in view.
+// Slow starts may run off the bottom of a ladder's axis, but every curve's best point is in view.
 function heightsInView(curves, view) {
   const all = curves.flatMap((curve) => curve.points.map((point) => point.y));
-  if (view.yScale === "log") return all;
   if (view.yScale === "linear") return [0, 100];
+  if (!view.dots) return all;
   all.sort((a, b) => a - b);
   const best = curves.map((curve) => Math.max(...curve.points.map((point) => point.y)));
   return [all[all.length > 30 ? Math.floor(0.1 * all.length) : 0], ...best];

@@ -6,7 +6,7 @@ from lmbench.report.page import provenance
 from lmbench.report.page.charts import chart_data
 from lmbench.report.report import Report
 
-# Reference material starts folded, and so does any table that is longer than this.
+# Reference material starts folded, and so does any later table that is longer than this.
 FOLDED = ("paper-evidence", "paper-table-1", "paired-differences", "tuning-cost", "settings")
 MOST_OPEN_LINES = 60
 
@@ -32,7 +32,7 @@ def to_html(report: Report) -> str:
         title=next((m.name for m in reversed(results.manifests) if m.name), None),
         runs=len({run["key"] for cell in results.cells for run in cell.runs}),
         tables=tables,
-        folded={*FOLDED, *long},
+        folded={*FOLDED, *long} - {tables[0].name},
         commands=provenance.commands(results),
         filters={
             "dataset": list(results.columns),

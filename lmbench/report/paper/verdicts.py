@@ -52,7 +52,7 @@ def more_accurate(orders: Sequence[tuple[Cell, Cell]]) -> Verdict:
 
 
 def _lead_text(first: str, second: str, lead: Estimate) -> str:
-    return f"{first} − {second}: {100 * lead.mean:+.2f} points ({points_interval(lead)})"
+    return f"{first} − {second}: {100 * lead.mean:+z.2f} points ({points_interval(lead)})"
 
 
 def faster(orders: Sequence[tuple[Cell, Cell]]) -> Verdict:
