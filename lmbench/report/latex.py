@@ -15,6 +15,7 @@ PREAMBLE = r"""\documentclass{article}
 \setlength{\parindent}{0pt}
 \setlength{\parskip}{4pt}
 \setlength{\lineskip}{10pt}
+\setlength{\tabcolsep}{4pt}
 \newcommand{\lines}[2]{\begin{tabular}[t]{@{}#1@{}}#2\end{tabular}}
 \pagestyle{empty}
 \begin{document}"""

@@ -84,7 +84,7 @@ class Reach(NamedTuple):
 
     def text(self, unit: str) -> str:
         measured, earliest, latest = (f"{v:.3g}" if v < math.inf else "never" for v in self)
-        amount = f"{measured} {unit}" if self.measured < math.inf else measured
+        amount = unit.format(measured) if self.measured < math.inf else measured
         return amount if earliest == latest else f"{amount} ({earliest} to {latest})"
 
 
@@ -120,7 +120,7 @@ def sooner(first: Ladder, second: Ladder, target: float, field: str) -> Verdict:
         outcome = HOLDS
     else:
         outcome = FAILS if theirs.latest <= ours.earliest else UNDECIDED
-    unit = "epochs" if field == "epochs" else "s"
+    unit = "at epoch {}" if field == "epochs" else "in {} s"
     evidence = (
         f"to {100 * target:g}%: {first.method.pair} {ours.text(unit)}, "
         f"{second.method.pair} {theirs.text(unit)}"
