@@ -15,7 +15,7 @@ from benchmarks.ladder import STEP
 from benchmarks.moves import COSTLY, Move
 from benchmarks.tasks import Task
 
-MOST_SEEDS = 40
+MOST_SEEDS = 20
 
 
 def coordinate_search(
