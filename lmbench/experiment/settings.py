@@ -1,6 +1,6 @@
 """The settings of a run: which there are for a pair, and how what a user typed becomes them."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -117,11 +117,23 @@ def _parse_space(name: str, option: Option, space: Mapping[str, Any]) -> Space:
     match list(space.items()):
         case [("choice", [_, *_] as values)]:
             return {"choice": [_parse(name, option, value) for value in values]}
-        case [("log" | "times_auto" as shape, [_, _] as ends)] if (
-            shape == "log" or option.default == "auto"
-        ):
-            checked = replace(option, kind=POSITIVE)
-            return {shape: sorted(_parse(name, checked, end) for end in ends)}
+        case [("times_auto", [_, _] as ends)] if option.default == "auto" and _is_real(option):
+            return {"times_auto": _parse_range(name, replace(option, kind=POSITIVE), ends)}
+        case [("log", [_, _] as ends)] if _is_real(option):
+            return {"log": _parse_range(name, option, ends)}
     raise InputError(
-        f"The search space of {name} must be {{log: [LOW, HIGH]}} or {{choice: [A, B, ...]}}."
+        f"The search space of {name} must be {{choice: [A, B, ...]}} or, for a setting that takes "
+        "fractions, {log: [LOW, HIGH]}."
     )
+
+
+def _is_real(option: Option) -> bool:
+    try:
+        return option.kind.convert(0.5) == 0.5
+    except ValueError:
+        return False
+
+
+def _parse_range(name: str, option: Option, ends: Sequence[object]) -> list[float]:
+    positive = replace(option, kind=POSITIVE)
+    return sorted(_parse(name, option, _parse(name, positive, end)) for end in ends)

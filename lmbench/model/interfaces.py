@@ -44,7 +44,10 @@ class Linearisation(Protocol):
         """Jᵀu."""
 
     def gram(self, metric: Any = None) -> Array:
-        """JJᵀ, or JMJᵀ with the objective's own metric: a new R × R array."""
+        """JJᵀ, or JMJᵀ with the objective's own metric: a new R × R array.
+
+        Only its upper triangle need be filled in.
+        """
 
     def normal(self) -> Array:
         """JᵀJ: a new P × P array."""

@@ -9,6 +9,7 @@ derivative d by the layer's output. With those as the rows of A and D, summing o
 from functools import cached_property
 
 import numpy as np
+from scipy.linalg import get_blas_funcs
 
 from lmbench.model.interfaces import Array
 from lmbench.model.losses import Residuals
@@ -65,9 +66,9 @@ class RowJacobian:
 
 
 def row_products(matrix: Array) -> Array:
-    """The matrix times its transpose."""
-    # Given one array twice, NumPy computes half and mirrors it, which is slower at these widths.
-    return matrix @ matrix.T.copy()
+    """The upper triangle of the matrix times its transpose."""
+    # NumPy's own product would go on to mirror it, which takes as long again.
+    return get_blas_funcs("syrk", dtype=matrix.dtype)(1.0, matrix.T, trans=1, lower=1).T
 
 
 class ExampleJacobian:

@@ -27,7 +27,7 @@ class NetworkObjective:
     ) -> None:
         self.network = network
         self.loss = loss
-        self.l2 = l2
+        self.l2 = float(l2)  # a NumPy float64 would promote float32 arrays
         self.features = features
         self.labels = labels
         self.subset = subset

@@ -1,7 +1,7 @@
 """Small problems with known minima, in float64: f(w) = offset + ‖r(w)‖²."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -9,7 +9,7 @@ import numpy as np
 from lmbench.model.interfaces import Array, Metric, Scales
 
 
-@dataclass(frozen=True)
+@dataclass
 class DenseJacobian:
     residuals: Array
     matrix: Array
@@ -37,7 +37,7 @@ class Problem:
     residuals: Callable[[Array], Array]
     jacobian: Callable[[Array], Array]
     offset: float = 0.0
-    scales: Scales = Scales()  # noqa: RUF009 (frozen)
+    scales: Scales = field(default_factory=Scales)
     n_rows: int = 1
     n_parameters: int = 2
     l2: float = 0.0

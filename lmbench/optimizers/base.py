@@ -10,7 +10,7 @@ from lmbench.model.interfaces import Array, Objective
 from lmbench.options import NON_NEGATIVE, Option, Settings
 
 # The BFGS paper's tolerance.
-TOLERANCE = Option(1e-7, NON_NEGATIVE, "full batch: converged once no gradient entry exceeds this")
+TOLERANCE = Option(1e-7, NON_NEGATIVE, "converged once no gradient entry exceeds this")
 
 
 class Size(NamedTuple):

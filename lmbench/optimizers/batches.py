@@ -7,7 +7,7 @@ from typing import ClassVar
 import numpy as np
 
 from lmbench.model.interfaces import Array, Metric
-from lmbench.optimizers.base import Optimizer
+from lmbench.optimizers.base import TOLERANCE, Optimizer
 from lmbench.options import BELOW_ONE, SWITCH, Option, one_of, whole_number
 
 # The factor on a step, by the share of the budget used.
@@ -22,6 +22,7 @@ STEPS_BETWEEN_FLUSHES = 64
 
 class MiniBatchOptimizer(Optimizer):
     options: ClassVar = {
+        "tolerance": TOLERANCE,
         "decay": Option(
             "linear",
             one_of(*DECAYS),
@@ -46,10 +47,13 @@ class MiniBatchOptimizer(Optimizer):
         self._sampler = self.rng.spawn(1)[0]
         self._metric: Metric | None = None
         self._next_refit = 0
+        self._flat_rows = 0
 
     def next_batch(self, size: int) -> Array:
         """Up to `size` shuffled rows; fewer at the end of an epoch."""
         if not len(self._waiting):
+            if self._flat_rows >= self.objective.n_rows:
+                self.stop_if_flat(self.objective.value_and_gradient(self.weights)[1])
             order = self.rng.permutation(self.objective.n_rows)
             self._waiting = order[: min(len(order), self._last_row - self.rows_seen)]
         rows, self._waiting = self._waiting[:size], self._waiting[size:]
@@ -60,6 +64,13 @@ class MiniBatchOptimizer(Optimizer):
         if self.steps % STEPS_BETWEEN_FLUSHES == 0:
             self.flush()
         return rows
+
+    def note_gradient(self, gradient: Array, n_rows: int) -> None:
+        """After an epoch of flat batches, as when all margins are met, convergence is checked."""
+        # With an L2 term no batch is flat, and looking would cost a pass over the weights.
+        if not self.objective.l2:
+            flat = gradient.dot(gradient) <= self.settings["tolerance"] ** 2
+            self._flat_rows = self._flat_rows + n_rows if flat else 0
 
     def metric(self) -> Metric | None:
         """The whitening metric, refitted ever more rarely as the hidden layers settle."""

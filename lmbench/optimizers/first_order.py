@@ -58,6 +58,7 @@ class FirstOrder(MiniBatchOptimizer):
             gradient = self.objective.value_and_gradient(self.weights)[1]
         else:
             gradient = self.objective.gradient(self.weights, rows, self.skip(progress))
+        self.note_gradient(gradient, len(rows))
         if metric := self.metric():
             metric.multiply(gradient)
         # An epoch's last batch may be a single noisy row: it counts for its size.

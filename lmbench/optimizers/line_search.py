@@ -41,8 +41,9 @@ class LineSearch(Optimizer):
         found = self._search(self.propose(self.previous)) if self.previous else None
         if found is None:
             self.forget()
-            gradient = self.point.gradient
-            found = self._search(gradient / -max(1.0, float(np.linalg.norm(gradient))))
+            # A step of length 1 at the start; near a minimum, the gradient's own length.
+            norm = float(np.linalg.norm(self.point.gradient))
+            found = self._search(self.point.gradient / -(max(1.0, norm) if self.epochs else norm))
         if found is None:
             raise Stop("stalled")
         self.move_to(found)

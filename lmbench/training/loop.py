@@ -21,6 +21,10 @@ MONITORED_ROWS = 10_000
 # Checkpoints in a run with a time budget and no limit on epochs.
 TIME_CHECKPOINTS = 4
 
+# Once glibc has freed a block this large, it keeps smaller ones instead of paging them in anew
+# at every step. A run's time then doesn't depend on what its process did before.
+np.empty(30_000_000, np.uint8)
+
 
 @dataclass(frozen=True)
 class Checkpoint:

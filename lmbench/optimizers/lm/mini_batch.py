@@ -56,6 +56,7 @@ class MiniBatchLm(MiniBatchOptimizer):
             solution = solve_shifted(gram, c, u)
             u = np.zeros_like(u) if solution is None else solution
         minus_p = self.add_multiple(self.weights, jacobian.transposed_times(u), a=penalty / c)
+        self.note_gradient(minus_p, len(rows))
         if metric:
             metric.multiply(minus_p)
         self.velocity -= minus_p

@@ -16,7 +16,7 @@ from lmbench.model.interfaces import Array, Linearisation
 from lmbench.options import Settings
 
 # Above this many rows and weights, conjugate gradients are cheaper than a factorisation.
-LARGEST_EXACT = 256
+LARGEST_EXACT = 240
 
 
 @dataclass
@@ -45,7 +45,7 @@ class Solver(Protocol):
 def solve_shifted(matrix: Array, shift: float, right_side: Array) -> Array | None:
     """(matrix + shift·I)⁻¹·right_side by Cholesky, overwriting the matrix. None if that fails."""
     matrix.reshape(-1)[:: len(matrix) + 1] += shift
-    # A symmetric matrix's transpose is itself in the order that LAPACK takes without a copy.
+    # The transpose is in the order that LAPACK takes without a copy.
     solve = get_lapack_funcs("posv", dtype=matrix.dtype)
     _, solution, failed = solve(matrix.T, right_side, lower=True, overwrite_a=True)
     return None if failed else solution
@@ -53,7 +53,7 @@ def solve_shifted(matrix: Array, shift: float, right_side: Array) -> Array | Non
 
 def least_shift(matrix: Array) -> float:
     """In float32 Cholesky fails near 1e-6 of the mean diagonal: this is 1e-4 of it."""
-    return 840 * float(np.finfo(matrix.dtype).eps * matrix.trace()) / max(1, len(matrix))
+    return 840 * float(np.finfo(matrix.dtype).eps * matrix.trace()) / len(matrix)
 
 
 class GramSolver:
@@ -68,8 +68,6 @@ class GramSolver:
     def step(self, c: float) -> Array | None:
         system, jacobian = self.system, self.system.jacobian
         shrink = system.l2 / c
-        if not len(self.gram):
-            return -shrink * system.weights
         right_side = shrink * self.jw - jacobian.residuals
         u = solve_shifted(self.gram.copy(), system.n_rows * c, right_side)
         return None if u is None else jacobian.transposed_times(u) - shrink * system.weights
@@ -126,8 +124,10 @@ SOLVERS: dict[str, type[Solver]] = {
 
 def make_solver(system: System, settings: Settings) -> Solver:
     name = settings["solver"]
-    if name == "auto":
-        n_residuals, n_weights = len(system.jacobian.residuals), len(system.weights)
+    n_residuals, n_weights = len(system.jacobian.residuals), len(system.weights)
+    if not n_residuals:
+        name = "cg"  # nothing to factorise; its first iteration is exact
+    elif name == "auto":
         exact = "gram" if n_residuals <= n_weights else "normal"
         name = exact if min(n_residuals, n_weights) <= LARGEST_EXACT else "cg"
     return SOLVERS[name](system, settings)

@@ -1,0 +1,146 @@
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+
+from lmbench.data import load_dataset, prepare
+from lmbench.optimizers import Stop
+from lmbench.optimizers.lm.damping import Damping
+from lmbench.optimizers.lm.solvers import SOLVERS, System, make_solver, solve_shifted
+from tests.numerics import blobs, dense_jacobian, fit_on, settings_for, small_objective, start
+
+EXACT = {"cg_steps": 2000, "cg_tolerance": 1e-12}
+
+
+def equation_5(objective, w, damping):
+    r, jacobian = dense_jacobian(objective, w)
+    n, l2 = objective.n_rows, objective.l2
+    matrix = jacobian.T @ jacobian / n + (l2 + damping) * np.eye(len(w))
+    return -np.linalg.solve(matrix, jacobian.T @ r / n + l2 * w)
+
+
+@pytest.mark.parametrize("l2", [0, 0.02])
+@pytest.mark.parametrize("loss", ["hinge", "opt1", "ce"])
+@pytest.mark.parametrize("name", SOLVERS)
+def test_solvers_match_a_dense_solve_at_one_damping_after_another(name, loss, l2):
+    objective, w = small_objective(loss, l2=l2)
+    system = System(objective.linearise(w), w, l2, objective.n_rows)
+    solver = make_solver(system, settings_for(solver=name, **EXACT))
+    for damping in (0.01, 0.02, 0.08):
+        assert_allclose(solver.step(l2 + damping), equation_5(objective, w, damping), atol=1e-6)
+
+
+@pytest.mark.parametrize("name", SOLVERS)
+def test_the_step_after_two_rejections_is_equation_5_at_the_raised_damping(name, monkeypatch):
+    objective, w = small_objective()
+    lm = start("lm", objective, w, solver=name, damping=0.5, **EXACT)
+    verdicts = iter([np.inf, np.nan, -1.0])
+    monkeypatch.setattr(objective, "value", lambda weights: next(verdicts))
+    lm.step(0)
+    assert lm.epochs == 1
+    assert_allclose(lm.weights - w, equation_5(objective, w, 0.5 * 2 * 4), atol=1e-6)
+
+
+def test_damping_follows_scripted_gain_ratios():
+    damping, seen = Damping(9.0), []
+    for ratio in (1.0, 0.5, None, None, 0.0, None, 1e300):
+        damping.reject() if ratio is None else damping.accept(ratio)
+        seen.append(damping.value)
+    assert seen == pytest.approx([3, 3, 6, 24, 48, 96, 32])
+
+
+def test_endless_rejection_ends_as_stalled(monkeypatch):
+    objective, w = small_objective()
+    lm = start("lm", objective, w)
+    monkeypatch.setattr(objective, "value", lambda weights: np.inf)
+    with pytest.raises(Stop) as stop:
+        lm.step(0)
+    assert stop.value.status == "stalled"
+    assert_allclose(lm.weights, w)
+
+
+def test_a_failed_factorisation_gives_no_step():
+    assert solve_shifted(np.array([[1.0, 2.0], [2.0, 1.0]]), 0.1, np.ones(2)) is None
+
+
+def test_two_mini_batch_steps_follow_the_documented_rule():
+    objective, w = small_objective(l2=0.02)
+    n = objective.n_rows
+    lm = start("lm", objective, w, batch_size=n, whiten=False, skip=0, damping=5, decay="linear")
+    v = np.zeros_like(w)
+    for k, t in [(1, 0.2), (2, 0.6)]:
+        lm.step(t)
+        v = 0.6 * v
+        w = w + (1 - t) * v
+        r, jacobian = dense_jacobian(objective, w, per_example=True)
+        penalty = n * 0.02 * min(1, 2 * t)
+        c = 5 * (1 + np.mean(r**2)) * np.sqrt(1 + k / 20) + penalty
+        gauss_newton = np.linalg.solve(jacobian.T @ jacobian + c * np.eye(len(w)), jacobian.T @ r)
+        p = -gauss_newton - penalty / c * w
+        v, w = v + p, w + (1 - t) * p
+        assert_allclose(lm.weights, w, atol=1e-6)
+
+
+@pytest.mark.parametrize("whiten", [False, True])
+def test_mini_batches_reach_the_minimum_of_the_stated_objective(whiten):
+    features, labels = blobs(600, spread=2)
+    shared = {"hidden": [], "l2": 0.05}
+    exact = fit_on(features, labels, **shared).training.finish()
+    batched = fit_on(features, labels, batch_size=20, whiten=whiten, epochs=100, **shared)
+    assert batched.training.finish().train_loss == pytest.approx(exact.train_loss, rel=2e-3)
+
+
+@pytest.mark.parametrize(
+    ("n_rows", "asked", "full"),
+    [
+        (1000, {}, True),
+        (1001, {}, False),
+        (90, {"epochs": 0.5}, False),
+        (90, {"batch_size": 9}, False),
+    ],
+)
+def test_the_kind_of_lm_is_picked_by_size_and_recorded(n_rows, asked, full):
+    fit = fit_on(*blobs(n_rows), **{"epochs": 1, **asked})
+    fit.training.finish()
+    size = fit.chosen()["batch_size"]
+    assert size == "full" if full else 0 < size < n_rows
+
+
+@pytest.mark.parametrize("batch_size", ["full", 30])
+@pytest.mark.parametrize("solver", SOLVERS)
+def test_duplicate_rows_and_a_constant_column_with_tiny_damping(solver, batch_size):
+    features, labels = blobs(15, dtype="float32")
+    features[:, 0] = 1
+    features, labels = np.tile(features, (4, 1)), np.tile(labels, 4)
+    fit = fit_on(features, labels, l2=0, damping=1e-15, solver=solver, batch_size=batch_size)
+    first, *_, last = fit.training
+    assert fit.training.status != "diverged"
+    assert last.epoch >= 3
+    assert np.isfinite(fit.training.weights[0]).all()
+    assert batch_size != "full" or last.train_loss < first.train_loss / 10
+
+
+@pytest.mark.parametrize(
+    "asked", [{}, {"batch_size": 16}, {"optimizer": "sgd"}, {"optimizer": "cg"}]
+)
+def test_all_margins_met_with_no_l2_is_converged(asked):
+    fit = fit_on(*blobs(spread=0.1, dtype="float32"), l2=0, epochs=2000, **asked)
+    last = fit.training.finish()
+    assert (fit.training.status, last.epoch < 2000) == ("converged", True)
+    assert last.train_loss < 1e-10
+
+
+@pytest.mark.parametrize("asked", [{}, {"l2": 0}, {"batch_size": 60}, {"l2": 0, "loss": "ce"}])
+def test_2000_steps_on_separable_data_stay_finite(asked):
+    features, labels = blobs(spread=0.2, dtype="float32")
+    fit = fit_on(features, labels, epochs=2000, tolerance=0, **asked)
+    assert all(np.isfinite(point.train_loss) for point in fit.training)
+    assert fit.training.status != "diverged"
+    assert fit.classifier().accuracy(features, labels) == 1
+
+
+@pytest.mark.parametrize("loss", ["hinge", "ce"])
+def test_noisy_labels_do_not_kill_the_network(loss):
+    rows = prepare(load_dataset("abalone"), split=0.7, seed=0, dtype="float32", validation=True)
+    fit = fit_on(rows.x_train, rows.y_train, loss, n_classes=28, hidden=[50, 35])
+    fit.training.finish()
+    assert fit.classifier().accuracy(rows.x_test, rows.y_test) > 0.25  # the majority rate is 0.17
