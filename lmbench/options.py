@@ -32,6 +32,22 @@ class Option:
     search: Space | None = None
 
 
+def resolve(asked: Any, automatic: Any) -> Any:
+    """The value of a setting that may be "auto" or, from a search, a multiple of that.
+
+    A multiple carries over from the validation fit to the refit, and to each member of an
+    ensemble, whose automatic values differ.
+    """
+    if isinstance(asked, dict):
+        return rounded(automatic * asked["times_auto"])
+    return automatic if asked == "auto" else asked
+
+
+def rounded(value: float) -> float:
+    """Short enough to type, so that a tuned run can be repeated by hand."""
+    return float(f"{value:.3g}")
+
+
 def _as_word(value: Any) -> str:
     return str(value).strip().lower()
 

@@ -1,5 +1,6 @@
 """The `lmbench` command. A command imports what it needs when it runs, so help is instant."""
 
+import os
 import signal
 import sys
 
@@ -43,3 +44,6 @@ def main() -> None:
     lmbench sweep --dataset iris,glass --loss hinge,ce --opt lm,sgd
     lmbench sweep --preset paper
     """
+    # OpenBLAS's idle threads spin for a while after it loads, and would be on a short run's clock.
+    # `--threads` starts more when they are wanted.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")

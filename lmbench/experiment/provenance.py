@@ -18,6 +18,7 @@ from lmbench.experiment.spec import RunSpec
 
 # All code between a loaded data set and a run's numbers.
 NUMERICAL_CODE = (
+    "options.py",
     "model/**/*.py",
     "optimizers/**/*.py",
     "training/**/*.py",

@@ -11,11 +11,10 @@ from lmbench.experiment.settings import options_of
 from lmbench.experiment.spec import RunSpec
 from lmbench.model.losses import LOSSES
 from lmbench.optimizers import OPTIMIZERS
-from lmbench.options import Settings, Space
+from lmbench.options import Settings, Space, rounded
 from lmbench.training.fit import Fit
 
-# Multiples of the default weight.
-L2_GRID = (1, 0.01, 0.1, 0.3, 3)
+L2_GRID = ("auto", *({"times_auto": factor} for factor in (0.01, 0.1, 0.3, 3)))
 
 
 def hidden_sizes(settings: Settings, dataset: Dataset) -> list[int]:
@@ -41,27 +40,12 @@ def run_search(spec: RunSpec, dataset: Dataset) -> Search:
     settings = spec.settings
     seed = 0 if settings["search_once"] else spec.seed
     shorter = {"epochs": settings["search_epochs"]} if settings["search_epochs"] else {}
-    trials: list[tuple[tuple[float, float], dict[str, Any]]] = []
-    cpu_seconds = 0.0
-
-    def run_trial(values: dict[str, Any]) -> Fit:
-        nonlocal cpu_seconds
+    trials, cpu_seconds = [], 0.0
+    for values in _candidates(spec, seed):
         fit, rows = start_fit(spec, dataset, {**values, **shorter}, seed, validation=True)
         fit.training.finish()
         cpu_seconds += fit.training.cpu_seconds
         trials.append((_merit(fit, rows), values))
-        return fit
-
-    spaces = {name: value for name, value in settings.items() if isinstance(value, dict)}
-    options = options_of(spec.loss, spec.optimizer)
-    searched = spaces if settings["trials"] else ["l2"]
-    automatic = run_trial({name: options[name].default for name in searched}).chosen()
-    if settings["trials"]:
-        candidates = _quasi_random(spaces, automatic, settings["trials"] - 1, seed)
-    else:
-        candidates = ({"l2": _rounded(automatic["l2"] * factor)} for factor in L2_GRID[1:])
-    for values in candidates:
-        run_trial(values)
     (accuracy, _), best = max(trials, key=lambda trial: trial[0])
     return Search(
         values=best, validation_accuracy=accuracy, trials=len(trials), cpu_seconds=cpu_seconds
@@ -80,28 +64,25 @@ def _merit(fit: Fit, rows: Split) -> tuple[float, float]:
     )
 
 
-def _quasi_random(
-    spaces: dict[str, Space], automatic: Settings, count: int, seed: int
-) -> Iterator[dict[str, Any]]:
+def _candidates(spec: RunSpec, seed: int) -> Iterator[dict[str, Any]]:
+    if not spec.settings["trials"]:
+        yield from ({"l2": value} for value in L2_GRID)
+        return
     from scipy.stats import qmc  # half a second to import
 
-    names = sorted(spaces)
-    for point in qmc.Halton(len(names), rng=seed).random(count):
-        yield {
-            n: _value_at(spaces[n], u, automatic.get(n)) for n, u in zip(names, point, strict=True)
-        }
+    spaces = sorted(item for item in spec.settings.items() if isinstance(item[1], dict))
+    options = options_of(spec.loss, spec.optimizer)
+    yield {name: options[name].default for name, _ in spaces}
+    if spaces:
+        for point in qmc.Halton(len(spaces), rng=seed).random(spec.settings["trials"] - 1):
+            yield {n: _value_at(space, u) for (n, space), u in zip(spaces, point, strict=True)}
 
 
-def _value_at(space: Space, position: float, automatic: Any) -> Any:
+def _value_at(space: Space, position: float) -> Any:
     """The value that lies `position` (0 to 1) of the way through the space."""
     [(shape, values)] = space.items()
     if shape == "choice":
         return values[int(position * len(values))]
     low, high = values
-    value = low * (high / low) ** position
-    return _rounded(value * automatic if shape == "times_auto" else value)
-
-
-def _rounded(value: float) -> float:
-    """Short enough to type, so that a tuned run can be repeated by hand."""
-    return float(f"{value:.3g}")
+    value = rounded(low * (high / low) ** position)
+    return {shape: value} if shape == "times_auto" else value

@@ -32,11 +32,13 @@ class Network:
         return [vector[span].reshape(shape) for span, shape in self._blocks]
 
     def initial_weights(self, rng: np.random.Generator, dtype: np.dtype) -> Array:
-        """Uniform weights: half of He's range in hidden layers, Glorot's in the output layer."""
+        """Uniform weights: part of He's range in hidden layers, Glorot's in the output layer."""
         weights = np.zeros(self.n_parameters, dtype)
         *hidden, output = self.layers(weights)
+        # Small weights train faster, but the signal must survive many layers: a quarter in all.
+        share = 0.25 ** (1 / max(2, len(hidden)))
         for layer in hidden:
-            limit = 0.5 * np.sqrt(6 / (len(layer) - 1))
+            limit = share * np.sqrt(6 / (len(layer) - 1))
             layer[:-1] = rng.uniform(-limit, limit, layer[:-1].shape)
         limit = np.sqrt(6 / sum(output[:-1].shape))
         output[:-1] = rng.uniform(-limit, limit, output[:-1].shape)

@@ -6,7 +6,7 @@ multiplied on the left by
 
     M = gain · floor·(C + floor·I)⁻¹
 
-where the floor is half of C's mean eigenvalue, and the gain keeps the mean of aᵀMa at that of
+where the floor is C's mean eigenvalue, and the gain keeps the mean of aᵀMa at that of
 aᵀa, so that step sizes keep their meaning. In a wide layer only the strongest directions are
 shrunk, each by the root of the factor by which its variance exceeds the weakest one's.
 """
@@ -14,6 +14,7 @@ shrunk, each by the root of the factor by which its variance exceeds the weakest
 from typing import Protocol
 
 import numpy as np
+from scipy.linalg import get_blas_funcs
 
 from lmbench.model.interfaces import Array
 from lmbench.model.network import Network
@@ -21,7 +22,6 @@ from lmbench.model.network import Network
 SAMPLE_ROWS = 512
 WIDEST_DENSE = 64
 RANK = 24
-FLOOR = 0.5
 
 
 class Factor(Protocol):
@@ -40,7 +40,7 @@ class DenseFactor:
     def __init__(self, inputs: Array) -> None:
         moment = inputs.T @ inputs
         total = moment.trace()
-        floor = FLOOR * total / len(moment)
+        floor = total / len(moment)
         shrink = floor * np.linalg.inv(moment + floor * np.eye(len(moment), dtype=moment.dtype))
         self.gain = float(total / np.vdot(shrink, moment))
         self.matrix = self.gain * shrink
@@ -66,8 +66,10 @@ class LowRankFactor:
         self.basis = basis @ (axes * np.sqrt(cut))
 
     def multiply(self, block: Array) -> None:
-        block -= self.basis @ (self.basis.T @ block)
-        block *= self.gain
+        # In place and in one pass; BLAS takes the transposes without a copy.
+        gemm = get_blas_funcs("gemm", dtype=block.dtype)
+        parts = self.basis.T @ block
+        gemm(-self.gain, parts.T, self.basis.T, beta=self.gain, c=block.T, overwrite_c=True)
 
     def row_products(self, inputs: Array) -> Array:
         projected = inputs @ self.basis

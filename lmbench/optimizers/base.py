@@ -7,7 +7,7 @@ import numpy as np
 from scipy.linalg import get_blas_funcs
 
 from lmbench.model.interfaces import Array, Objective
-from lmbench.options import NON_NEGATIVE, Option, Settings
+from lmbench.options import NON_NEGATIVE, Option, Settings, resolve
 
 # The BFGS paper's tolerance.
 TOLERANCE = Option(1e-7, NON_NEGATIVE, "converged once no gradient entry exceeds this")
@@ -50,6 +50,10 @@ class Optimizer:
         self.start()
 
     @classmethod
+    def load(cls) -> None:
+        """Import what only this optimizer needs. This is off the clock."""
+
+    @classmethod
     def floats_held(cls, settings: Settings, size: Size) -> float:
         """About how many numbers a run keeps in memory at once, the data apart."""
         batch = settings.get("batch_size")
@@ -65,8 +69,7 @@ class Optimizer:
 
     def choose(self, name: str, automatic: Any) -> Any:
         """A setting's value, with `automatic` in place of "auto". The record shows the result."""
-        asked = self.settings[name]
-        self.chosen[name] = automatic if asked == "auto" else asked
+        self.chosen[name] = resolve(self.settings[name], automatic)
         return self.chosen[name]
 
     def stop_if_flat(self, gradient: Array) -> None:

@@ -5,6 +5,7 @@ Nocedal and Wright, Numerical Optimization, chapters 5 to 7.
 """
 
 from collections import deque
+from importlib import import_module
 from typing import ClassVar
 
 import numpy as np
@@ -23,6 +24,10 @@ def _flatness(default: float, search: list[float]) -> Option:
 class LineSearch(Optimizer):
     # SciPy's CG has this c₂; Fletcher-Reeves needs one below 1/2.
     options: ClassVar = {"tolerance": TOLERANCE, "flatness": _flatness(0.4, [0.05, 0.9])}
+
+    @classmethod
+    def load(cls) -> None:
+        import_module("scipy.optimize")
 
     def start(self) -> None:
         self.point = point_at(self.objective, self.weights)

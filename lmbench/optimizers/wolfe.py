@@ -5,7 +5,7 @@ import warnings
 from typing import NamedTuple
 
 import numpy as np
-from scipy.optimize import line_search
+import scipy
 
 from lmbench.model.interfaces import Array, Objective
 
@@ -49,7 +49,7 @@ def search_line(objective: Objective, start: Point, step: Array, flatness: float
         return tried[length]
 
     with warnings.catch_warnings(action="ignore", category=RuntimeWarning):
-        line_search(
+        scipy.optimize.line_search(
             lambda position: probe(position)[0],
             lambda position: np.array([probe(position)[1]]),
             _ORIGIN,

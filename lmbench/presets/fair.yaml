@@ -6,7 +6,7 @@ losses: [hinge, ce]
 optimizers: [lm, sgd, adam, cg, lbfgs]
 seeds: 5
 settings: {epochs: unlimited}
-grid: {time_budget: [0.003, 0.01, 0.03, 0.1]}
+grid: {time_budget: [0.005, 0.01, 0.02, 0.04, 0.08]}
 per_dataset:
   mnist_784:
     seeds: 3

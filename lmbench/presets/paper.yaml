@@ -57,10 +57,12 @@ groups:
   - label: line search
     problems: [line-fit, bowl, rosenbrock]
     optimizers: [gd, bfgs]
+    seeds: 5
     settings: {epochs: auto}
   - label: fixed rate
     problems: [line-fit, bowl, rosenbrock]
     optimizers: [gd]
+    seeds: 5
     settings: {epochs: auto, lr: 0.1}
     per_dataset:
       rosenbrock: {settings: {lr: 0.001}}

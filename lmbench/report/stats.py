@@ -59,7 +59,7 @@ def holm(p_values: Sequence[float]) -> list[float]:
 
 
 def wilson_lower_bound(share: float, n: int) -> float:
-    """The one-sided 90% lower bound of a share measured on n rows."""
-    z = float(ndtri(0.9))
+    """The one-sided 95% lower bound of a share measured on n rows."""
+    z = float(ndtri(0.95))
     root = math.sqrt(share * (1 - share) / n + z**2 / (4 * n**2))
     return (share + z**2 / (2 * n) - z * root) / (1 + z**2 / n)

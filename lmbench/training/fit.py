@@ -10,7 +10,7 @@ from lmbench.model.losses import Loss
 from lmbench.model.network import Network
 from lmbench.model.objective import NetworkObjective
 from lmbench.optimizers import Optimizer
-from lmbench.options import Settings
+from lmbench.options import Settings, resolve
 from lmbench.training.loop import Training
 from lmbench.training.multiclass import Classifier, make_tasks
 
@@ -48,8 +48,7 @@ class Fit:
         self.loss = loss(settings)
 
         def l2_for(n_rows: int) -> float:
-            asked = settings["l2"]
-            return default_l2(loss, n_rows, n_classes) if asked == "auto" else asked
+            return resolve(settings["l2"], default_l2(loss, n_rows, n_classes))
 
         # Tagged, so that neither stream is the one that drew the split from the same seed.
         initial, shuffling = (np.random.default_rng([seed, stream]) for stream in (101, 102))

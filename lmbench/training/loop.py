@@ -43,6 +43,7 @@ class Training:
         settings: Settings,
         rng: np.random.Generator,
     ) -> None:
+        optimizer.load()
         streams = rng.spawn(len(starts))
         self._build: Callable[[], list[Optimizer]] = lambda: [
             optimizer(objective, weights, settings, stream)

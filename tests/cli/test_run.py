@@ -130,7 +130,7 @@ def test_list_shows_every_kind_of_name_and_presets_that_can_be_copied():
     assert "momentum=" in text
     (path,) = (line.split(maxsplit=1)[1] for line in text.splitlines() if "fair.yaml" in line)
     Path("mine.yaml").write_text(Path(path).read_text())
-    assert "80 runs" in invoke("sweep mine.yaml --dataset iris --seeds 1 --dry-run").stdout
+    assert "100 runs" in invoke("sweep mine.yaml --dataset iris --seeds 1 --dry-run").stdout
 
 
 def test_a_dataframe_gives_the_result_of_its_file():

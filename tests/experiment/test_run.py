@@ -79,3 +79,12 @@ def test_tuning_keeps_the_trial_that_is_best_on_validation_rows():
 def test_every_optimizer_can_be_tuned(optimizer):
     record = run("iris", optimizer=optimizer, epochs=2, trials=3)
     assert (record["status"], record["search"]["trials"]) == ("finished", 3)
+
+
+def test_a_searched_multiple_scales_the_refits_own_default():
+    # With 1,099 training rows the trials are full-batch, and the refit is not.
+    asked = {"split": 0.1, "epochs": 2, "trials": 2}
+    spec = make_spec("pendigits", "hinge", "lm", 0, asked)
+    values = {"l2": "auto", "active": 96, "damping": {"times_auto": 2}}
+    record = execute(spec, load_dataset("pendigits"), search={"values": values})
+    assert record["chosen"]["damping"] == 2 * run("pendigits", epochs=0.1)["chosen"]["damping"]

@@ -138,9 +138,10 @@ def test_2000_steps_on_separable_data_stay_finite(asked):
     assert fit.classifier().accuracy(features, labels) == 1
 
 
+@pytest.mark.parametrize("hidden", [[50, 35], [30] * 6])
 @pytest.mark.parametrize("loss", ["hinge", "ce"])
-def test_noisy_labels_do_not_kill_the_network(loss):
+def test_noisy_labels_do_not_kill_the_network(loss, hidden):
     rows = prepare(load_dataset("abalone"), split=0.7, seed=0, dtype="float32", validation=True)
-    fit = fit_on(rows.x_train, rows.y_train, loss, n_classes=28, hidden=[50, 35])
+    fit = fit_on(rows.x_train, rows.y_train, loss, n_classes=28, hidden=hidden)
     fit.training.finish()
     assert fit.classifier().accuracy(rows.x_test, rows.y_test) > 0.25  # the majority rate is 0.17

@@ -44,8 +44,8 @@ def test_the_target_is_the_users_else_the_plans_else_from_validation(tmp_path):
     ]
     sweep(tmp_path, records, report={"targets": {"iris": 0.6}})
     found = [(one["target"], one["target_source"]) for one in rows(tmp_path, "time-to-target")]
-    # Wilson's bound for 126 of 140 validation rows is 0.8628.
-    assert found == [("0.6", "plan"), ("0.862", "validation")]
+    # Wilson's bound for 126 of 140 validation rows is 0.8504.
+    assert found == [("0.6", "plan"), ("0.85", "validation")]
     write_report(tmp_path, ["csv"], 0.4)
     assert {one["target"] for one in rows(tmp_path, "time-to-target")} == {"0.4"}
 
@@ -64,7 +64,7 @@ def test_test_rows_never_set_a_target(tmp_path):
 
 
 def test_a_target_from_validation_leaves_room_on_few_rows_and_on_many():
-    assert validation_target(1.0, n_train=105) == 0.927
+    assert validation_target(1.0, n_train=105) == 0.885
     assert validation_target(0.9, n_train=60_000) == pytest.approx(0.882, abs=0.001)
 
 

@@ -51,5 +51,5 @@ def test_holm_lies_between_no_correction_and_bonferroni(p_values):
 
 @pytest.mark.parametrize(("right", "n"), [(21, 21), (24, 30), (9810, 10_000)])
 def test_wilson_bound_is_scipys(right, n):
-    interval = scipy.stats.binomtest(right, n).proportion_ci(0.8, method="wilson")
+    interval = scipy.stats.binomtest(right, n).proportion_ci(0.9, method="wilson")
     assert wilson_lower_bound(right / n, n) == pytest.approx(interval.low)

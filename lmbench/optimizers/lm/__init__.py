@@ -28,7 +28,7 @@ class LevenbergMarquardt(Optimizer):
             "auto",
             POSITIVE.or_words("auto"),
             "full batch: the first damping; mini-batch: the factor in the damping rule",
-            {"times_auto": [0.15, 6]},
+            {"times_auto": [0.2, 4]},
         ),
         "tolerance": TOLERANCE,
         "solver": Option("auto", one_of("auto", *SOLVERS), "full batch: how Eq. 5 is solved"),

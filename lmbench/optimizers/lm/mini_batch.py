@@ -23,7 +23,7 @@ from lmbench.model.interfaces import Array
 from lmbench.optimizers.batches import MiniBatchOptimizer, flush_below
 from lmbench.optimizers.lm.solvers import least_shift, solve_shifted
 
-DAMPING = 18.0
+DAMPING = 30.0
 STEPS_AT_FIRST_DAMPING = 20
 FIRST_BATCH, SMALLEST_BATCH, LARGEST_BATCH = 32, 8, 2048
 RAMP = 2
