@@ -48,8 +48,8 @@ def _first_order(optimizer: str, loss: str, **more: object) -> Settings:
 
 def _own(optimizer: str, loss: str, whiten: bool) -> Entrant:
     name = f"{optimizer}-{loss}" + ("-whitened" if whiten else "")
-    start = _first_order(optimizer, loss, l2=1e-4, whiten=whiten)
-    moves = RATE, BATCH, Scale({"l2": 5}), DECAY
+    start = _first_order(optimizer, loss, l2=1e-4, whiten=whiten, skip=0)
+    moves = RATE, BATCH, Scale({"l2": 5}), DECAY, Choose("skip", (0, 0.15))
     return Entrant(name, Group.OWN, own.train, (start,), moves)
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from benchmarks.job import Settings
 
 # Settings that change what an epoch costs.
-COSTLY = ("batch_size", "cg_steps", "loss", "optimizer")
+COSTLY = ("skip", "batch_size", "cg_steps", "loss", "optimizer")
 
 
 @dataclass(frozen=True)

@@ -12,9 +12,14 @@ class DataUnavailable(RuntimeError):
     """A data set that exists but can't be had here: exit code 1."""
 
 
-def unknown(kind: str, name: object, choices: Iterable[str]) -> InputError:
-    """The error for a misspelt name, with the nearest and all valid choices."""
-    valid = list(choices)
-    nearest = difflib.get_close_matches(str(name).lower(), valid, n=1)
-    hint = f" Did you mean {nearest[0]!r}?" if nearest else ""
-    return InputError(f"Unknown {kind} {name!r}.{hint} Valid choices: {', '.join(valid)}.")
+def unknown(kind: str, name: object, valid: Iterable[str]) -> InputError:
+    """The error for a misspelt name."""
+    return InputError(f"Unknown {kind} {name!r}. {choices(name, valid)}")
+
+
+def choices(name: object, valid: Iterable[str]) -> str:
+    """The nearest valid name, and all of them."""
+    names = list(valid)
+    nearest = difflib.get_close_matches(str(name).lower(), names, n=1)
+    hint = f"Did you mean {nearest[0]!r}? " if nearest else ""
+    return f"{hint}Valid choices: {', '.join(names)}."

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from lmbench.errors import InputError, unknown
+from lmbench.errors import InputError, choices, unknown
 from lmbench.model.losses import LOSSES
 from lmbench.optimizers import OPTIMIZERS
 from lmbench.options import (
@@ -82,7 +82,7 @@ def parse_settings(
     given = {}
     for name, value in asked.items():
         if name not in options:
-            raise unknown(f"{owner} setting", name, sorted(options))
+            raise InputError(f"{owner} has no setting {name!r}. {choices(name, sorted(options))}")
         if value is not None:
             given[name] = _parse(name, options[name], value)
     settings = {name: given.get(name, option.default) for name, option in options.items()}

@@ -48,6 +48,8 @@ def _leader(contest: Contest) -> list[str]:
     verb = "leads" if contest.rivals else "ends"
     verb = f"shares the lead with {count(level, 'other')}," if level else verb
     scores = f"{percent(leader.accuracy or 0)}% (majority rate {percent(leader.majority or 0)}%)"
+    if diverged := len(leader.trained) - len(leader.completed):
+        scores += f", with {count(diverged, 'diverged run')} counted at that rate"
     caveats = [
         "; on this official split the test covers seeds alone"
         if leader.official_split and contest.duels

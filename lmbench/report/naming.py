@@ -29,15 +29,18 @@ def named(cells: Sequence[Cell]) -> list[Cell]:
     """The cells with their columns' and rows' names, in the order of a table's rows."""
     cells = _with_columns(cells)
     conditions = {
-        label: _varying(group, CONDITIONS)
-        for label, group in group_by(cells, lambda cell: cell.method.label).items()
+        kind: _varying(group, CONDITIONS) for kind, group in group_by(cells, _compared_with).items()
     }
     result = []
     for method, group in group_by(cells, lambda cell: cell.method).items():
-        names = _telling(group, conditions[method.label])
+        names = _telling(group, conditions[_compared_with(group[0])])
         for cell in sorted(group, key=lambda cell: _order(cell, names)):
             result.append(replace(cell, method=method._replace(variant=_variant(cell, names))))
     return result
+
+
+def _compared_with(cell: Cell) -> tuple[str | None, bool]:
+    return cell.method.label, cell.is_problem
 
 
 def _with_columns(cells: Sequence[Cell]) -> list[Cell]:
