@@ -56,6 +56,7 @@ class Linearisation(Protocol):
 class Objective(Protocol):
     n_rows: int
     n_parameters: int
+    n_layers: int
     l2: float
     scales: Scales
     has_residuals: bool  # whether the two `linearise` methods work

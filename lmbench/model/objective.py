@@ -33,6 +33,7 @@ class NetworkObjective:
         self.subset = subset
         self.n_rows = len(labels)
         self.n_parameters = network.n_parameters
+        self.n_layers = len(network.shapes)
         self.scales = loss.scales
         self.has_residuals = loss.has_residuals()
         self._add_multiple = get_blas_funcs("axpy", dtype=features.dtype)

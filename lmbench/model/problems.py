@@ -40,6 +40,7 @@ class Problem:
     scales: Scales = field(default_factory=Scales)
     n_rows: int = 1
     n_parameters: int = 2
+    n_layers: int = 1
     l2: float = 0.0
     has_residuals: bool = True
 

@@ -67,13 +67,13 @@ def test_two_mini_batch_steps_follow_the_documented_rule():
     n = objective.n_rows
     lm = start("lm", objective, w, batch_size=n, whiten=False, skip=0, damping=5, decay="linear")
     v = np.zeros_like(w)
-    for k, t in [(1, 0.2), (2, 0.6)]:
+    for k, t in [(1, 0.05), (2, 0.6)]:
         lm.step(t)
-        v = 0.6 * v
+        v = 0.7 * v
         w = w + (1 - t) * v
         r, jacobian = dense_jacobian(objective, w, per_example=True)
-        penalty = n * 0.02 * min(1, 2 * t)
-        c = 5 * (1 + np.mean(r**2)) * np.sqrt(1 + k / 20) + penalty
+        penalty = n * 0.02 * min(1, 2 * t, k / 5)
+        c = 5 * (1 + np.mean(r**2)) * (1 + k / 40) ** (2 / 3) + penalty
         gauss_newton = np.linalg.solve(jacobian.T @ jacobian + c * np.eye(len(w)), jacobian.T @ r)
         p = -gauss_newton - penalty / c * w
         v, w = v + p, w + (1 - t) * p

@@ -42,7 +42,7 @@ class LevenbergMarquardt(Optimizer):
             "mini-batch: examples with a loss that an adaptive batch aims at",
             {"choice": [48, 96, 160]},
         ),
-        "momentum": Option(0.6, BELOW_ONE, "mini-batch: share of the velocity that is kept"),
+        "momentum": Option(0.7, BELOW_ONE, "mini-batch: share of the velocity that is kept"),
         "decay": replace(_SHARED["decay"], default="slow"),
         "whiten": replace(_SHARED["whiten"], default=True),
         "skip": replace(_SHARED["skip"], default=0.15),

@@ -5,13 +5,13 @@ whitening metric, v the velocity, and η = decay(t). J has one row for each exam
 loss, with r = √loss.
 
     v ← momentum·v               w ← w + η·v,  and r and J are taken at this w
-    μ = damping·(scale + mean r²)·√(1 + k/20)
-    λ = m·l2·min(1, 2t)          c = μ + λ·‖M‖
+    μ = damping·(scale + mean r²)·(1 + k/40)^(2/3)
+    λ = m·l2·min(1, 2t, epochs/5)     c = μ + λ·‖M‖
     p = −M·(Jᵀ(JMJᵀ + cI)⁻¹r + (λ/c)·w)
     v ← v + p                    w ← w + η·p
 
-Gauss-Newton leaves out a term that grows with the residuals, so μ does too. It also grows with k:
-on noisy labels, many long steps would switch off one ReLU after another for good.
+Gauss-Newton leaves out a term that grows with the residuals and the depth, so μ does too. It
+also grows with k: on noisy labels, many long steps would switch off one ReLU after another.
 
 SPRING (Goldshlager, Abrahamsen and Lin, 2024) corrects the momentum with r + Jv. Moving first
 and linearising there gives the same correction without that product.
@@ -23,16 +23,17 @@ from lmbench.model.interfaces import Array
 from lmbench.optimizers.batches import MiniBatchOptimizer, flush_below
 from lmbench.optimizers.lm.solvers import least_shift, solve_shifted
 
-DAMPING = 30.0
-STEPS_AT_FIRST_DAMPING = 20
+DAMPING_PER_LAYER = 10
+STEPS_AT_FIRST_DAMPING = 40
 FIRST_BATCH, SMALLEST_BATCH, LARGEST_BATCH = 32, 8, 2048
-RAMP = 2
+# L2 comes in gradually: rows that have been seen once can't have been overfitted.
+RAMP_SHARE, RAMP_EPOCHS = 0.5, 5
 
 
 class MiniBatchLm(MiniBatchOptimizer):
     def start(self) -> None:
         super().start()
-        self.damping = self.choose("damping", DAMPING)
+        self.damping = self.choose("damping", DAMPING_PER_LAYER * max(3, self.objective.n_layers))
         self.chosen["adaptive_batch"] = self.adaptive = self.settings["batch_size"] == "adaptive"
         self.size = FIRST_BATCH if self.adaptive else self.settings["batch_size"]
         self.chosen["batch_size"] = self.size
@@ -42,7 +43,11 @@ class MiniBatchLm(MiniBatchOptimizer):
         rows = self.next_batch(self.size)
         metric = self.metric()
         eta = self.decay(progress)
-        penalty = len(rows) * self.objective.l2 * min(1.0, RAMP * progress)
+        penalty = (
+            len(rows)
+            * self.objective.l2
+            * min(1.0, progress / RAMP_SHARE, self.epochs / RAMP_EPOCHS)
+        )
 
         self.velocity *= self.settings["momentum"]
         self.add_multiple(self.velocity, self.weights, a=eta)
@@ -67,7 +72,7 @@ class MiniBatchLm(MiniBatchOptimizer):
 
     def _mu(self, r: Array) -> float:
         size = self.objective.scales.damping + float(r.dot(r)) / max(1, len(r))
-        return self.damping * size * (1 + self.steps / STEPS_AT_FIRST_DAMPING) ** 0.5
+        return self.damping * size * (1 + self.steps / STEPS_AT_FIRST_DAMPING) ** (2 / 3)
 
     def _resize(self, n_rows: int, n_active: int) -> None:
         """Move halfway to the size that would have held the wanted number of active examples."""
