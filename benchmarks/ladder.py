@@ -27,10 +27,16 @@ def climb(entrant: Entrant, settings: Settings, task: Task) -> dict[float, Outco
     found: dict[float, Outcome] = {}
     unmet = task.targets
     for epochs in rungs(entrant):
-        rung = _run_rung(entrant, settings, task, epochs, unmet[0] - task.hopeless_gap)
-        found.update(dict.fromkeys(unmet, rung))
-        unmet = tuple(target for target in unmet if rung.accuracy < target)
-        if not unmet or rung.seconds >= task.cap_seconds:
+        hopeless = unmet[0] - task.hopeless_gap
+        tried = [_run_rung(entrant, settings, task, epochs, hopeless)]
+        if tried[0].accuracy >= unmet[0] and not entrant.full_batch:
+            # Half a step down, so that a ratio owes less to where the rungs happen to lie.
+            between = float(f"{epochs / STEP**0.5:.3g}")
+            tried.insert(0, _run_rung(entrant, settings, task, between, hopeless))
+        for rung in tried:
+            found.update(dict.fromkeys(unmet, rung))
+            unmet = tuple(target for target in unmet if rung.accuracy < target)
+        if not unmet or tried[-1].seconds >= task.cap_seconds:
             break
     return found
 

@@ -45,6 +45,9 @@ class Trials:
     def run(self, settings: Settings, epochs: float, n_seeds: int) -> Outcome:
         return mean_outcome(self._run_seed(settings, epochs, seed) for seed in range(n_seeds))
 
+    def worst_accuracy(self, settings: Settings, epochs: float, n_seeds: int) -> float:
+        return min(self._run_seed(settings, epochs, seed).accuracy for seed in range(n_seeds))
+
     def _run_seed(self, settings: Settings, epochs: float, seed: int) -> Outcome:
         key = json.dumps(settings), epochs, seed
         if key not in self._outcomes:
@@ -68,7 +71,22 @@ class Tuner:
                 break  # too slow for the target: more tuning would not change that
             found = [coordinate_search(one, self.entrant.moves, self.score) for one in contenders]
             contenders = (max(found, key=self.score),)
-        return contenders[0]
+        return self._steadied(contenders[0])
+
+    def _steadied(self, settings: Settings) -> Settings:
+        """The best rate lies close to divergence, and a longer run or a new seed may cross over."""
+        epochs = self._round(2 * self.seconds / self._cost(settings))
+        n_seeds = min(round(2 * self.task.trial_seconds / self.seconds), 2 * MOST_SEEDS)
+
+        def worst(trial: Settings) -> float:
+            return self.trials.worst_accuracy(trial, epochs, max(1, n_seeds))
+
+        while "lr" in settings and worst(settings) < self.task.validation_target / 2:
+            calmer = {**settings, "lr": float(f"{settings['lr'] / STEP:.3g}")}
+            if calmer["lr"] < self.entrant.starts[0]["lr"] / 10:
+                break
+            settings = calmer
+        return settings
 
     def score(self, settings: Settings) -> float:
         """The validation accuracy at the present budget."""
