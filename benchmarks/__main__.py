@@ -67,7 +67,7 @@ def _measure(names: tuple[str, ...], tables: Path, out: Path) -> None:
     for name in names:
         click.echo(TITLES[name], err=True)
         body = _measurers(tables)[name]()
-        write_section(out, list(TITLES.values()), TITLES[name], body)
+        write_section(out, TITLES[name], body)
         click.echo(body + "\n")
 
 
@@ -102,8 +102,8 @@ def _tune_entrant(entrant: Entrant) -> None:
 @click.option(
     "--out",
     type=click.Path(dir_okay=False, path_type=Path),
-    default=Path(__file__).with_name("results.md"),
-    help="The file whose sections are replaced; benchmarks/results.md by default.",
+    default=Path(__file__).parents[1] / "docs" / "speed.md",
+    help="The file whose sections are replaced; docs/speed.md by default.",
 )
 def main(names: tuple[str, ...], tune: bool, tables: Path, out: Path) -> None:
     try:

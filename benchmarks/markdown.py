@@ -1,4 +1,4 @@
-"""results.md: one part for each section, so that a section can be measured again alone."""
+"""The page of results: one part for each section, so that a section can be measured again alone."""
 
 import platform
 import re
@@ -11,10 +11,6 @@ from benchmarks.job import Settings
 from lmbench.experiment.provenance import cpu_name
 from lmbench.training.threads import blas_kernel
 
-PREAMBLE = """# Benchmark results
-
-Written by `python -m benchmarks`; [README.md](README.md) has the method. Times are CPU seconds on
-one thread. A ratio is the other's time over lmbench's: above 1, lmbench is the faster."""
 PACKAGES = (
     "numpy",
     "scipy",
@@ -59,11 +55,11 @@ def machine() -> str:
     )
 
 
-def write_section(path: Path, titles: Sequence[str], title: str, body: str) -> None:
-    """Replace one section, keeping the others, in the order of `titles`."""
-    text = path.read_text("utf-8") if path.exists() else ""
-    parts = re.split(r"^## (.*)\n", text, flags=re.MULTILINE)
-    bodies = dict(zip(parts[1::2], parts[2::2], strict=True))
+def write_section(path: Path, title: str, body: str) -> None:
+    """Replace one section, or add it at the end. The rest of the page stays."""
+    text = path.read_text("utf-8") if path.exists() else "# Speed"
+    preamble, *parts = re.split(r"^## (.*)\n", text, flags=re.MULTILINE)
+    bodies = dict(zip(parts[::2], parts[1::2], strict=True))
     bodies[title] = f"{body}\n\n<sub>{machine()}</sub>"
-    sections = [f"## {name}\n\n{bodies[name].strip()}" for name in titles if name in bodies]
-    path.write_text("\n\n".join([PREAMBLE, *sections]) + "\n", "utf-8")
+    sections = [f"## {name}\n\n{content.strip()}" for name, content in bodies.items()]
+    path.write_text("\n\n".join([preamble.strip(), *sections]) + "\n", "utf-8")

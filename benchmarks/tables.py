@@ -62,6 +62,8 @@ def development_tables(weka: Path, mlbench: Path) -> dict[str, pd.DataFrame]:
 def held_out_tables(weka: Path, mlbench: Path) -> dict[str, pd.DataFrame]:
     dna = read_rda(mlbench / "DNA.rda")
     vowel = read_rda(mlbench / "Vowel.rda")
+    # Classes such as had and hAd differ by case alone, which lmbench refuses in a CSV file.
+    vowel["Class"] = vowel["Class"].cat.codes
     return {
         "shuttle": read_rda(mlbench / "Shuttle.rda"),
         # V1 numbers the speakers: it is a category, not a quantity.

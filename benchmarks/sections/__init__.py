@@ -1,1 +1,1 @@
-"""One module for each part of results.md: `measure()` gives its Markdown."""
+"""One module for each part of docs/speed.md: `measure()` gives its Markdown."""
