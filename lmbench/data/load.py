@@ -42,12 +42,7 @@ def load_dataset(name: str, target: str | None = None) -> Dataset:
     """Load a name in the catalog, a file or openml:ID."""
     entry = _entry(name)
     with _errors_about(entry.name):
-        if entry.bundled:
-            examples = _bundled(entry, target)
-        else:
-            from lmbench.data.interpret import interpret
-
-            examples = interpret(_table(entry), entry, target)
+        examples = _bundled(entry, target) if entry.bundled else _read(entry, target)
         entry.check_shape(
             rows=len(examples.target.values),
             features=None if examples.texts else examples.n_columns,
@@ -55,6 +50,11 @@ def load_dataset(name: str, target: str | None = None) -> Dataset:
         dataset = assemble(examples, entry)
         if target is None or examples.target.name == entry.target:
             entry.check_shape(classes=len(dataset.classes))
+    if not entry.bundled:
+        import pyarrow as pa
+
+        del examples
+        pa.default_memory_pool().release_unused()  # 100 MB after MNIST, which training needs
     return dataset
 
 
@@ -119,6 +119,12 @@ def _bundled(entry: CatalogEntry, target: str | None) -> Examples:
     dropped = {find_column(name, columns) for name in entry.drop}
     features = [column for name, column in columns.items() if name not in dropped]
     return Examples(chosen, features, n_columns=len(columns))
+
+
+def _read(entry: CatalogEntry, target: str | None) -> Examples:
+    from lmbench.data.interpret import interpret
+
+    return interpret(_table(entry), entry, target)
 
 
 def _table(entry: CatalogEntry) -> "Table":
