@@ -65,7 +65,9 @@ def test_ctrl_c_while_a_worker_starts_prints_no_traceback():
         time.sleep(0.03)  # far enough for Python to have taken over Ctrl-C
         os.killpg(sweep.pid, signal.SIGINT)
         _, messages = sweep.communicate(timeout=60)
-    assert (sweep.returncode, "Traceback" in messages) == (130, False)
+    assert ("Stopped." in messages, "Traceback" in messages) == (True, False)
+    # Interrupted in an import's exec(), `python -m` ends by the signal, which a shell shows as 130.
+    assert sweep.returncode in (130, -signal.SIGINT)
 
 
 def test_a_killed_workers_run_is_tried_again():
