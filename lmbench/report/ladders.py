@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from statistics import fmean
 from typing import NamedTuple
 
+from lmbench.data.splits import MAX_VALIDATION_ROWS, VALIDATION_SHARE
 from lmbench.report.cells import Cell, Method, group_by, lm_kinds_of, numbers
 from lmbench.report.results import Results
 from lmbench.report.stats import wilson_lower_bound
@@ -87,7 +88,7 @@ def validation_target(best: float, n_train: float) -> float:
 
     It is the best of many trials, so test rows would seldom confirm it as it stands.
     """
-    n_validation = max(1, min(round(n_train / 5), 10_000))
+    n_validation = max(1, min(round(n_train * VALIDATION_SHARE), MAX_VALIDATION_ROWS))
     cautious = min(wilson_lower_bound(best, n_validation), best - ODDS_MARGIN * best * (1 - best))
     return max(0, math.floor(1000 * cautious)) / 1000
 
