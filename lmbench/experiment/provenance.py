@@ -51,7 +51,11 @@ def _digest(parts: list[object]) -> str:
 @cache
 def _own_code() -> str:
     package = Path(lmbench.__file__).parent
-    files = [file for pattern in NUMERICAL_CODE for file in sorted(package.glob(pattern))]
+    files = []
+    for pattern in NUMERICAL_CODE:
+        if not (matches := sorted(package.glob(pattern))):
+            raise FileNotFoundError(f"No file of lmbench matches {pattern}.")
+        files += matches
     return _digest([np.__version__, scipy.__version__, *(f.read_text("utf-8") for f in files)])
 
 
