@@ -8,8 +8,8 @@ from pathlib import Path
 
 import lmbench
 from benchmarks.job import Settings
-from lmbench.experiment.provenance import cpu_name
-from lmbench.training.threads import blas_kernel
+from lmbench.runs.provenance import cpu_name
+from lmbench.trainers.threads import blas_kernel
 
 PACKAGES = (
     "numpy",

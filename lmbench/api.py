@@ -8,13 +8,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from lmbench.errors import InputError
-from lmbench.experiment.record import Record
-from lmbench.experiment.store import Store
-from lmbench.experiment.sweeps.planfile import split_names
-from lmbench.experiment.sweeps.progress import plain_console
-from lmbench.experiment.sweeps.request import DEFAULT_FOLDER, SweepRequest
-from lmbench.experiment.sweeps.single import RunRequest, run_single
-from lmbench.experiment.sweeps.sweep import preview, run_sweep
+from lmbench.results.record import Record
+from lmbench.results.store import Store
+from lmbench.runs.single import RunRequest, run_single
+from lmbench.sweeps.planfile import split_names
+from lmbench.sweeps.progress import plain_console
+from lmbench.sweeps.request import DEFAULT_FOLDER, SweepRequest
+from lmbench.sweeps.sweep import preview, run_sweep
 
 if TYPE_CHECKING:
     from pandas import DataFrame

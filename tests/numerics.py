@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from lmbench.experiment.spec import make_spec
 from lmbench.model.losses import LOSSES
 from lmbench.model.network import Network
 from lmbench.model.objective import NetworkObjective
 from lmbench.optimizers import OPTIMIZERS
-from lmbench.training.fit import Fit
+from lmbench.runs.spec import make_spec
+from lmbench.trainers.fit import Fit
 
 BUILT_IN_LOSSES = list(LOSSES)
 BUILT_IN_OPTIMIZERS = list(OPTIMIZERS)

@@ -7,7 +7,7 @@ from statistics import fmean
 from benchmarks.job import Outcome, dataset, over_seeds
 from benchmarks.markdown import duration, percent, table, verdict
 from benchmarks.trainers import own, scikit
-from lmbench.experiment.settings import DEFAULT_EPOCHS
+from lmbench.runs.settings import DEFAULT_EPOCHS
 
 SCIKIT_EPOCHS = 200  # its default limit
 LARGE_ROWS = 5000

@@ -3,10 +3,10 @@
 import numpy as np
 
 from benchmarks.job import Job, Outcome, Settings
-from lmbench.experiment.spec import make_spec
 from lmbench.model.losses import LOSSES
 from lmbench.optimizers import OPTIMIZERS
-from lmbench.training.fit import Fit
+from lmbench.runs.spec import make_spec
+from lmbench.trainers.fit import Fit
 
 HINGE_LM = {"loss": "hinge", "optimizer": "lm"}
 

@@ -14,11 +14,11 @@ from lmbench.cli.options import plugin_option
 def list_command(plugins: tuple[Path, ...]) -> None:
     """Show data sets, losses, optimizers, settings and presets."""
     from lmbench.data import catalog
-    from lmbench.experiment.plugins import activate, read_plugin
-    from lmbench.experiment.sweeps.plan import presets
     from lmbench.model.losses import LOSSES
     from lmbench.model.problems import PROBLEMS
     from lmbench.optimizers import OPTIMIZERS
+    from lmbench.runs.plugins import activate, read_plugin
+    from lmbench.sweeps.plan import presets
 
     activate([read_plugin(path) for path in plugins])
     page = click.HelpFormatter(max_width=100)

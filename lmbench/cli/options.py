@@ -8,7 +8,7 @@ import click
 
 from lmbench.errors import InputError
 
-# Passed on as text: experiment.settings parses them, as it does a plan's values.
+# Passed on as text: runs.settings parses them, as it does a plan's values.
 SETTINGS = [
     ("--epochs", "N", "Passes over the data, or steps of a full-batch method.  [default: 50]"),
     ("--time-budget", "SECONDS", "Stop after this much CPU time."),

@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from lmbench.errors import InputError, unknown
-from lmbench.experiment.sweeps.request import DEFAULT_FOLDER
+from lmbench.sweeps.request import DEFAULT_FOLDER
 
 
 @click.command("report")
@@ -22,8 +22,8 @@ def report_command(folder: Path, formats: str | None, target_accuracy: float | N
 
     They go into DIR, which is `results` by default. Nothing is trained.
     """
-    from lmbench.experiment.sweeps.progress import plain_console
     from lmbench.report import FORMATS, print_report, write_report
+    from lmbench.sweeps.progress import plain_console
 
     chosen = [name.strip() for name in formats.split(",")] if formats else FORMATS
     for name in chosen:

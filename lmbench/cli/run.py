@@ -8,7 +8,7 @@ from typing import Any
 import click
 
 from lmbench.cli.options import asked_settings, shared_options
-from lmbench.experiment.sweeps.request import DEFAULT_FOLDER
+from lmbench.sweeps.request import DEFAULT_FOLDER
 
 
 @click.command("run")
@@ -47,8 +47,8 @@ def run_command(
 ) -> None:
     """Train one network with one loss and one optimizer."""
     from lmbench.cli.summary import print_summary
-    from lmbench.experiment.sweeps.progress import is_trouble, plain_console
-    from lmbench.experiment.sweeps.single import RunRequest, run_single
+    from lmbench.runs.single import RunRequest, run_single
+    from lmbench.sweeps.progress import is_trouble, plain_console
 
     request = RunRequest(
         dataset=dataset,

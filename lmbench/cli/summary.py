@@ -5,9 +5,9 @@ from pathlib import Path
 
 from rich.console import Console
 
-from lmbench.experiment.record import Record
-from lmbench.experiment.store import RECORDS_FILE
-from lmbench.experiment.sweeps.progress import title
+from lmbench.results.record import Record
+from lmbench.results.store import RECORDS_FILE
+from lmbench.sweeps.progress import title
 
 ENDINGS = {
     "stalled": "stalled (no further step could be found)",

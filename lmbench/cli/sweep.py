@@ -10,10 +10,10 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from lmbench.cli.options import asked_settings, shared_options
-from lmbench.experiment.sweeps.request import SweepRequest
+from lmbench.sweeps.request import SweepRequest
 
 if TYPE_CHECKING:
-    from lmbench.experiment.sweeps.sweep import Preview
+    from lmbench.sweeps.sweep import Preview
 
 
 @click.command("sweep")
@@ -60,13 +60,13 @@ def sweep_command(
     The same command again resumes. With a plan or a preset, --dataset, --loss and --opt narrow
     it, and the other flags override it.
     """
-    from lmbench.experiment.sweeps.process import early_process
+    from lmbench.sweeps.process import early_process
 
     context = click.get_current_context()
     first_worker = None if dry_run or scheduler else context.with_resource(early_process())
 
-    from lmbench.experiment.sweeps.progress import is_trouble, plain_console
-    from lmbench.experiment.sweeps.sweep import preview, run_sweep
+    from lmbench.sweeps.progress import is_trouble, plain_console
+    from lmbench.sweeps.sweep import preview, run_sweep
 
     request = SweepRequest(
         plan=plan,
@@ -92,7 +92,7 @@ def sweep_command(
 
 
 def _names(flag: str, values: tuple[str, ...]) -> list[str]:
-    from lmbench.experiment.sweeps.planfile import split_names
+    from lmbench.sweeps.planfile import split_names
 
     names = [name for value in values for name in split_names(value)]
     if values and not names:  # an unset shell variable must not start the whole matrix

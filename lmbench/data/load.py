@@ -10,17 +10,17 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from lmbench.data.assemble import assemble
 from lmbench.data.cache import data_folder
-from lmbench.data.columns import Column, Examples, categorical, find_column
 from lmbench.data.dataset import Dataset
 from lmbench.data.entries import CatalogEntry, catalog
+from lmbench.data.read.assemble import assemble
+from lmbench.data.read.columns import Column, Examples, categorical, find_column
 from lmbench.errors import DataUnavailable, InputError, unknown
 
 if TYPE_CHECKING:
     import pandas as pd
 
-    from lmbench.data.table import Table
+    from lmbench.data.read.table import Table
 
 SUITE = "openml-suite:"
 
@@ -30,7 +30,7 @@ def resolve_names(names: Iterable[str]) -> list[str]:
     resolved = []
     for name in names:
         if name.lower().startswith(SUITE):
-            from lmbench.data.downloads import suite_ids
+            from lmbench.data.read.downloads import suite_ids
 
             resolved += [f"openml:{number}" for number in suite_ids(_openml_id(name))]
         else:
@@ -60,8 +60,8 @@ def load_dataset(name: str, target: str | None = None) -> Dataset:
 
 def dataset_from_frame(frame: "pd.DataFrame", name: str, target: str | None = None) -> Dataset:
     """A DataFrame, read by the same rules as a file. Its index is not a feature."""
-    from lmbench.data.interpret import interpret
-    from lmbench.data.table import frame_table
+    from lmbench.data.read.interpret import interpret
+    from lmbench.data.read.table import frame_table
 
     entry = CatalogEntry(name)
     with _errors_about(name):
@@ -122,14 +122,14 @@ def _bundled(entry: CatalogEntry, target: str | None) -> Examples:
 
 
 def _read(entry: CatalogEntry, target: str | None) -> Examples:
-    from lmbench.data.interpret import interpret
+    from lmbench.data.read.interpret import interpret
 
     return interpret(_table(entry), entry, target)
 
 
 def _table(entry: CatalogEntry) -> "Table":
-    from lmbench.data.downloads import download
-    from lmbench.data.files import read_file
+    from lmbench.data.read.downloads import download
+    from lmbench.data.read.files import read_file
 
     if entry.file:
         return read_file(_existing(Path(entry.file).expanduser()), entry)

@@ -7,13 +7,13 @@ from pathlib import Path
 from rich.console import Console
 from rich.text import Text
 
-from lmbench.report.formats import to_csv, to_markdown
-from lmbench.report.latex import to_latex
-from lmbench.report.page.html import to_html
+from lmbench.report.analysis.results import load_results
+from lmbench.report.render.formats import to_csv, to_markdown
+from lmbench.report.render.latex import to_latex
+from lmbench.report.render.page.html import to_html
+from lmbench.report.render.table import Table
+from lmbench.report.render.terminal import plain, print_table
 from lmbench.report.report import Report, build_report
-from lmbench.report.results import load_results
-from lmbench.report.table import Table
-from lmbench.report.terminal import plain, print_table
 
 FORMATS = ("md", "csv", "tex", "html")
 _TABLE_FORMATS = {"md": to_markdown, "csv": to_csv, "tex": to_latex}
@@ -37,7 +37,7 @@ def write_report(
         (folder / "report.html").write_bytes(to_html(report).encode(errors="replace"))
     if (report.ladders or report.study) and set(formats) - {"csv"}:
         # Importing matplotlib takes longer than the whole of a plain report.
-        from lmbench.report.figures import write_figures
+        from lmbench.report.render.figures import write_figures
 
         write_figures(report, folder / "figures")
     return report

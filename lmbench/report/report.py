@@ -2,15 +2,21 @@
 
 from dataclasses import dataclass
 
-from lmbench.report import basic_tables, comparison_tables
-from lmbench.report.answer import Answer, find_answers
-from lmbench.report.contests import find_contests
-from lmbench.report.ladders import Arrival, Ladder, find_arrivals, find_ladders, find_targets
+from lmbench.report.analysis.contests import find_contests
+from lmbench.report.analysis.ladders import (
+    Arrival,
+    Ladder,
+    find_arrivals,
+    find_ladders,
+    find_targets,
+)
+from lmbench.report.analysis.results import Results
 from lmbench.report.paper.claims import claim_tables
 from lmbench.report.paper.study import Study, find_study
 from lmbench.report.paper.tables import paper_tables
-from lmbench.report.results import Results
-from lmbench.report.table import Table
+from lmbench.report.render import basic_tables, comparison_tables
+from lmbench.report.render.answer import Answer, find_answers
+from lmbench.report.render.table import Table
 
 NO_TARGET = (
     "There is no time to a target accuracy for {}: give --target-accuracy, or tune with --tune."

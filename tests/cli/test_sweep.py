@@ -4,7 +4,7 @@ import sys
 from pathlib import Path
 
 import lmbench
-from lmbench.experiment.manifest import read_manifests
+from lmbench.results.manifest import read_manifests
 from tests.cli.commands import call, invoke, numbers, records, write_plugin
 
 SMALL = "sweep --dataset iris --loss hinge --opt lm,sgd --seeds 2 --epochs 3"

@@ -9,7 +9,8 @@ import pandas as pd
 import pytest
 from sklearn.datasets import load_iris
 
-from lmbench.data import catalog, entries, load_dataset, prepare, resolve_names
+from lmbench.data import catalog, load_dataset, prepare, resolve_names
+from lmbench.data import entries as entries
 from lmbench.errors import DataUnavailable, InputError
 
 TABLE = "a,b,zip,part,kind\n" + "".join(

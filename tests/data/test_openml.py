@@ -5,8 +5,9 @@ from pathlib import Path
 
 import pytest
 
-from lmbench.data import downloads, load_dataset, resolve_names
+from lmbench.data import load_dataset, resolve_names
 from lmbench.data.cache import cache_folder
+from lmbench.data.read import downloads
 from lmbench.errors import DataUnavailable, InputError
 
 ARFF = (

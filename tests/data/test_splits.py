@@ -14,9 +14,9 @@ from lmbench.data import (
     fit_scaler,
     load_dataset,
     prepare,
-    splits,
     stratified_split,
 )
+from lmbench.data.prepare import splits
 from lmbench.errors import InputError
 
 

@@ -13,8 +13,9 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.preprocessing import normalize
 from threadpoolctl import threadpool_limits
 
-from lmbench.data import load_dataset, prepare, text
+from lmbench.data import load_dataset, prepare
 from lmbench.data.cache import cache_folder, cached
+from lmbench.data.prepare import text
 from lmbench.errors import DataUnavailable
 
 LABELS = np.arange(200) % 2

@@ -4,9 +4,9 @@ from numpy.testing import assert_allclose
 from scipy.optimize import minimize
 from sklearn.linear_model import LogisticRegression
 
-from lmbench.experiment.run import execute
-from lmbench.experiment.spec import make_spec
 from lmbench.model.problems import PROBLEMS
+from lmbench.runs.run import execute
+from lmbench.runs.spec import make_spec
 from tests.numerics import blobs, fit_on, small_objective, start
 
 CG = ["cg", "cg-fr", "cg-hs", "cg-dy"]

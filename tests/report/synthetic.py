@@ -7,8 +7,8 @@ import json
 
 from rich.console import Console
 
-from lmbench.experiment.manifest import AskedRun, Manifest, write_manifest
 from lmbench.report import print_report, write_report
+from lmbench.results.manifest import AskedRun, Manifest, write_manifest
 
 
 def run(pair="hinge/lm", seed=0, accuracy=0.9, seconds=1.0, *, settings=None, **fields):

@@ -6,8 +6,8 @@ import pytest
 import scipy.stats
 
 from lmbench.report import write_report
-from lmbench.report.curves import learning_curve, profile_curves
-from lmbench.report.ladders import validation_target
+from lmbench.report.analysis.curves import learning_curve, profile_curves
+from lmbench.report.analysis.ladders import validation_target
 from tests.report.synthetic import ladder, printed, row, rows, run, runs, sweep
 
 

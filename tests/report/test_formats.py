@@ -15,10 +15,10 @@ from markdown_it import MarkdownIt
 from rich.console import Console
 
 from lmbench.report import FORMATS, write_report
-from lmbench.report.formats import printable, to_markdown
-from lmbench.report.latex import to_latex
-from lmbench.report.table import Entry, Grid, Line, Table
-from lmbench.report.terminal import print_table
+from lmbench.report.render.formats import printable, to_markdown
+from lmbench.report.render.latex import to_latex
+from lmbench.report.render.table import Entry, Grid, Line, Table
+from lmbench.report.render.terminal import print_table
 from tests.report.synthetic import ladder, printed, rows, run, runs, save, sweep
 
 NAMES = ["<b>x", "a|b", "50%_1", "=1+1", "$\\bad{$", "[red]x", "../up", "</script>", "é中", "_a_"]

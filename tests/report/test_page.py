@@ -11,8 +11,8 @@ import pytest
 from click.testing import CliRunner
 
 from lmbench.cli import main
-from lmbench.experiment.store import read_records
 from lmbench.report import write_report
+from lmbench.results.store import read_records
 from tests.report.synthetic import ladder, sweep
 
 BROWSER = [

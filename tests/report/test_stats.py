@@ -5,7 +5,7 @@ import scipy.stats
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from lmbench.report.stats import estimate, holm, spread, wilson_lower_bound
+from lmbench.report.analysis.stats import estimate, holm, spread, wilson_lower_bound
 
 samples = st.lists(st.integers(-50, 50), min_size=2, max_size=20).filter(lambda v: len(set(v)) > 1)
 

@@ -3,8 +3,8 @@ from types import SimpleNamespace
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from lmbench.experiment.sweeps.agenda import Agenda
-from lmbench.experiment.sweeps.job import Job
+from lmbench.sweeps.agenda import Agenda
+from lmbench.sweeps.job import Job
 
 
 def job(key, seconds, seed=0, shared=None):

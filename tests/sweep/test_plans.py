@@ -4,11 +4,11 @@ from pathlib import Path
 import pytest
 
 from lmbench.errors import DataUnavailable, InputError
-from lmbench.experiment.settings import DEFAULT_TRIALS
-from lmbench.experiment.sweeps.matrix import expand
-from lmbench.experiment.sweeps.plan import Plan, preset_path, read_plan
-from lmbench.experiment.sweeps.request import SweepRequest
-from lmbench.experiment.sweeps.workload import gather
+from lmbench.runs.settings import DEFAULT_TRIALS
+from lmbench.sweeps.matrix import expand
+from lmbench.sweeps.plan import Plan, preset_path, read_plan
+from lmbench.sweeps.request import SweepRequest
+from lmbench.sweeps.workload import gather
 
 ONE_PAIR = "datasets: [iris]\npairs: [hinge/sgd]\nseeds: 1\n"
 
@@ -165,7 +165,7 @@ def test_a_suite_that_cannot_be_listed_leaves_the_other_data_sets(monkeypatch):
     def offline(number):
         raise DataUnavailable("no answer")
 
-    monkeypatch.setattr("lmbench.data.downloads.suite_ids", offline)
+    monkeypatch.setattr("lmbench.data.read.downloads.suite_ids", offline)
     workload = gather(SweepRequest(datasets=["openml-suite:99", "iris"]))
     assert workload.manifest.unavailable == {"openml-suite:99": "no answer"}
     assert {job.spec.dataset for job in workload.jobs} == {"iris"}

@@ -6,9 +6,9 @@ from pathlib import Path
 import pytest
 
 from lmbench.errors import InputError
-from lmbench.experiment.manifest import read_manifests, write_manifest
-from lmbench.experiment.store import Store, read_records
-from lmbench.experiment.sweeps.folder import add_once
+from lmbench.results.folder import add_once
+from lmbench.results.manifest import read_manifests, write_manifest
+from lmbench.results.store import Store, read_records
 from tests.cli.commands import invoke
 
 FORMAT_1 = Path(__file__).parent / "format1"

@@ -3,9 +3,9 @@ from types import SimpleNamespace
 import pytest
 
 from lmbench.data import Dataset
-from lmbench.experiment.sweeps import local
-from lmbench.experiment.sweeps.request import SweepRequest
-from lmbench.experiment.sweeps.workload import gather
+from lmbench.sweeps import local
+from lmbench.sweeps.request import SweepRequest
+from lmbench.sweeps.workload import gather
 from tests.cli.commands import invoke, records
 
 GB = 2**30

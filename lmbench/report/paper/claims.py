@@ -5,14 +5,14 @@ from functools import partial
 from itertools import pairwise
 from typing import NamedTuple
 
-from lmbench.report.cells import Cell, lm_kinds_of
-from lmbench.report.entries import gaps_text, kinds_text
-from lmbench.report.ladders import find_ladders
+from lmbench.report.analysis.cells import Cell, lm_kinds_of
+from lmbench.report.analysis.ladders import find_ladders
 from lmbench.report.paper import verdicts
 from lmbench.report.paper.study import BFGS, DESCENTS, TUNED_SGD, Role, Study, Subject
 from lmbench.report.paper.tables import subject_grid
 from lmbench.report.paper.verdicts import NO_RUNS, UNDECIDED, Verdict
-from lmbench.report.table import CsvRow, Entry, Grid, Line, Table, join
+from lmbench.report.render.entries import gaps_text, kinds_text
+from lmbench.report.render.table import CsvRow, Entry, Grid, Line, Table, join
 
 HINGE_LM, CE_SGD = Role("hinge/lm"), Role("ce/sgd")
 OPT1, OPT2, OPT3, OPT4 = (Role(f"opt{number}/lm") for number in (1, 2, 3, 4))

@@ -7,13 +7,13 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from lmbench.report import plotting
-from lmbench.report.cells import Method, lm_kinds_of
-from lmbench.report.curves import Array, Band, Learning, learning_curve
-from lmbench.report.entries import gaps_text, kinds_text
+from lmbench.report.analysis.cells import Method, lm_kinds_of
+from lmbench.report.analysis.curves import Array, Band, Learning, learning_curve
 from lmbench.report.paper.study import HINGE_ROLES, LOSS_ROLES, TUNED_SGD, Role, Study, Subject
-from lmbench.report.styles import styles_of
-from lmbench.report.table import join
+from lmbench.report.render import plotting
+from lmbench.report.render.entries import gaps_text, kinds_text
+from lmbench.report.render.styles import styles_of
+from lmbench.report.render.table import join
 
 ROLES = (*reversed(HINGE_ROLES), *LOSS_ROLES, TUNED_SGD)
 _BY_ORDER = styles_of(Method(role.pair, "", role.label) for role in ROLES).values()

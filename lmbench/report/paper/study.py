@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 
 import yaml
 
-from lmbench.report.cells import Cell
-from lmbench.report.results import Results
+from lmbench.report.analysis.cells import Cell
+from lmbench.report.analysis.results import Results
 
 
 class Role(NamedTuple):

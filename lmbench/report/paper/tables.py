@@ -2,13 +2,13 @@
 
 from collections.abc import Callable, Sequence
 
-from lmbench.report import entries
-from lmbench.report.basic_tables import MICROSECOND, machine_name, seeds_note
-from lmbench.report.cells import Cell, mean_of, numbers
-from lmbench.report.naming import budget_text
+from lmbench.report.analysis.cells import Cell, mean_of, numbers
+from lmbench.report.analysis.naming import budget_text
 from lmbench.report.paper import study as roles
 from lmbench.report.paper.study import Role, Study, Subject
-from lmbench.report.table import BLANK, CsvRow, Entry, Grid, Line, Table, join
+from lmbench.report.render import entries
+from lmbench.report.render.basic_tables import MICROSECOND, machine_name, seeds_note
+from lmbench.report.render.table import BLANK, CsvRow, Entry, Grid, Line, Table, join
 
 CREDIT = "paper: as published by Ozyildirim and Kiran (2021)."
 SHAPE = ("features", "network", "training rows", "test rows", "classes")

@@ -4,11 +4,11 @@ import math
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from lmbench.report.cells import Cell, mean_of, numbers
-from lmbench.report.contests import accuracy_difference
-from lmbench.report.entries import NO_INTERVAL, count, points_interval, significant
-from lmbench.report.ladders import Ladder, meets
-from lmbench.report.stats import ALPHA, Estimate, estimate, holm
+from lmbench.report.analysis.cells import Cell, mean_of, numbers
+from lmbench.report.analysis.contests import accuracy_difference
+from lmbench.report.analysis.ladders import Ladder, meets
+from lmbench.report.analysis.stats import ALPHA, Estimate, estimate, holm
+from lmbench.report.render.entries import NO_INTERVAL, count, points_interval, significant
 
 HOLDS, FAILS, UNDECIDED = "holds", "doesn't hold", "undecided"
 

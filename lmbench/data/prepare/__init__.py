@@ -1,0 +1,1 @@
+"""From a data set to the scaled training and test rows of one split."""

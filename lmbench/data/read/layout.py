@@ -1,0 +1,187 @@
+"""Finding the header and the first data row among the top rows of a text file or a sheet."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from lmbench.data.read.spelling import is_missing
+from lmbench.data.read.table import Table, named
+from lmbench.errors import InputError
+
+SAMPLE_ROWS = 200
+MAX_TOP_ROWS = 50
+COLUMNS_JUDGED = 100  # at each end of a wide table
+# Numbers, dates and amounts in any spelling.
+_FIGURE = re.compile(r"[-+−($€£¥ ]*[.,]?\d[\d\s.,:/'’TZeE+−-]*[%)$€£¥ ]*|[-+]?inf(inity)?", re.I)
+
+Row = list[str]
+
+
+@dataclass(frozen=True)
+class Layout:
+    names: Row  # one for each field of a data row; empty where the header has none
+    start: int  # the index of the first data row
+    notes: tuple[str, ...]
+
+
+def find_layout(rows: list[Row], width: int, has_header: bool | None) -> Layout:
+    """`rows` are the top rows, stripped, and data rows have `width` fields."""
+    filled = [index for index, row in enumerate(rows) if any(row)]
+    judge = _Judge([rows[index] for index in filled if len(rows[index]) == width], width)
+    spanning = [index for index in filled[:MAX_TOP_ROWS] if judge.spans_table(rows[index])]
+    header = _find_header(rows, spanning, judge) if has_header is None else None
+    if has_header and spanning:
+        header = spanning[0]
+
+    if header is None:
+        # Under no header, only a lone cell is a title: any other row is data with gaps.
+        start = min([i for i in filled if _distinct(rows[i]) > 1] + spanning[:1], default=len(rows))
+        names, notes = [""] * width, ["No header: the columns are named by position"]
+    else:
+        below = [index for index in filled if index > header]
+        start = next((i for i in below if not judge.is_more_header(rows[i])), len(rows))
+        # Of a row of group names, the names and a row of units, the names differ the most.
+        top = [header, *(index for index in below if index < start)]
+        header = max(top, key=lambda index: _distinct(rows[index]))
+        names, notes = judge.names(rows[header], header + 1), []
+    if skipped := [str(index + 1) for index in filled if index < start and index != header]:
+        notes.append(f"Left out above the data: row{'s' * (len(skipped) > 1)} {', '.join(skipped)}")
+    return Layout(names, start, tuple(notes))
+
+
+def _find_header(rows: list[Row], spanning: list[int], judge: "_Judge") -> int | None:
+    if not spanning:
+        return None
+    # A title may have as many commas as the table has: an empty row sets it apart.
+    for above, index in pairwise(spanning[:2]):
+        for_names, for_data = judge.votes(rows[index])
+        if index > above + 1 and for_names > for_data:
+            return index
+    for_names, for_data = judge.votes(rows[spanning[0]])
+    return spanning[0] if for_names >= max(for_data, 1) else None
+
+
+def _distinct(row: Row) -> int:
+    return len(set(row) - {""})
+
+
+class _Judge:
+    """Compares a row with the rows below it."""
+
+    def __init__(self, sample: list[Row], width: int) -> None:
+        body = sample[min(len(sample) // 2, MAX_TOP_ROWS) :]
+        self.width = width
+        self.judged = [j for j in range(width) if min(j, width - 1 - j) < COLUMNS_JUDGED]
+        self.used = sum(any(row[j] for row in body) for j in range(width))
+        self.last_is_empty = not any(row[-1] for row in body)
+        self.first_is_distinct = len({row[0] for row in body}) == len(body)
+        # A header that comes again, as in files joined end to end, is not a recurring value.
+        distinct_rows = {tuple(row) for row in sample}
+        self.counts = {j: Counter(row[j] for row in distinct_rows) for j in self.judged}
+        self.numeric, self.repeating = set(), set()
+        for j in self.judged:
+            cells = [row[j] for row in body if not is_missing(row[j])]
+            if 2 * sum(bool(_FIGURE.fullmatch(cell)) for cell in cells) > len(cells):
+                self.numeric.add(j)
+            elif len(set(cells)) < len(cells):
+                self.repeating.add(j)
+
+    def spans_table(self, row: Row) -> bool:
+        """False for a title, or a line of export details."""
+        n_filled = sum(map(bool, row))
+        return abs(len(row) - self.width) <= 1 and (
+            n_filled >= self.used or n_filled > max(2, self.used / 2) or self._lacks_first(row)
+        )
+
+    def _lacks_first(self, row: Row) -> bool:
+        return self.used > 2 and len(row) == self.used and not row[0] and all(row[1:])
+
+    def _padded(self, row: Row) -> Row:
+        return (row + [""] * self.width)[: self.width]
+
+    def names(self, row: Row, number: int) -> Row:
+        """A header's cells, lined up with the fields of the data rows."""
+        if row[0] == "#" and len(row) > self.width:  # numpy.savetxt comments its header out
+            row = row[1:]
+        row = [row[0].removeprefix("# "), *row[1:]]
+        missing = self.width - len(row)
+        if missing == 1 and not self.last_is_empty and self.first_is_distinct:
+            return ["", *row]  # R writes no name over its row names
+        if any(row[self.width :]) or (missing > 0 and not self.last_is_empty):
+            raise InputError(
+                f"The header in row {number} has {len(row)} names, but the data rows have "
+                f"{self.width} fields. Is a separator or a quote missing or astray?"
+            )
+        return self._padded(row)
+
+    def votes(self, row: Row) -> tuple[int, int]:
+        """How many cells look like names, and how many like data."""
+        row = self._padded(row)
+        for_names, figures, recurring = 0, [], 0
+        for j in self.judged:
+            if is_missing(row[j]):
+                continue
+            if j in self.numeric and _FIGURE.fullmatch(row[j]):
+                figures.append(row[j])
+            elif self.counts[j][row[j]] > 1:
+                recurring += 1
+            else:
+                for_names += j in self.numeric or j in self.repeating
+        is_new = any(self.counts[j][row[j]] <= 1 for j in self.judged)
+        if is_new and not recurring and _are_numbered_names(figures, beside_a_name=for_names > 0):
+            return for_names + len(figures), 0
+        return for_names, len(figures) + recurring
+
+    def is_more_header(self, row: Row) -> bool:
+        """True for units, or for names under group names: words where numbers belong."""
+        row = self._padded(row)
+        words = sum(not (is_missing(row[j]) or _FIGURE.fullmatch(row[j])) for j in self.numeric)
+        return self.votes(row)[1] == 0 and words > 0 and (words > 1 or not all(row))
+
+
+def _are_numbered_names(figures: list[str], beside_a_name: bool) -> bool:
+    """0, 1, 2 as pandas names columns; or years or wavelengths beside a name."""
+    if not all(re.fullmatch(r"[0-9]{1,9}([.,][0-9]+)?", figure) for figure in figures):
+        return False
+    values = [float(figure.replace(",", ".")) for figure in figures]
+    steps = [b - a for a, b in pairwise(values)]
+    if not beside_a_name:
+        return len(values) > 2 and figures[0] == "0" and steps.count(1) >= min(len(steps), 99)
+    evenly = len(set(steps)) == 1 and (steps[0] == 1 or (steps[0] > 0 and len(steps) > 1))
+    return evenly or (len(steps) > 4 and (min(steps) > 0 or max(steps) < 0))
+
+
+def grid_table(
+    layout: Layout, columns: list[pa.ChunkedArray], rows: np.ndarray, decimal: str | None
+) -> Table:
+    """The table under a header, without empty rows, repeated headers and empty margins."""
+    kept = ~(_rows_equal_to([""] * len(columns), columns) | _rows_equal_to(layout.names, columns))
+    if not kept.all():
+        mask = pa.array(kept)
+        columns, rows = [column.filter(mask) for column in columns], rows[kept]
+    used = [
+        (name, column)
+        for name, column in zip(layout.names, columns, strict=True)
+        if name or not (_holds(column[:1], "").all() and _holds(column, "").all())
+    ]
+    table = named([name for name, _ in used], [column for _, column in used])
+    return Table(table, rows, decimal, notes=layout.notes)
+
+
+def _rows_equal_to(row: Row, columns: list[pa.ChunkedArray]) -> np.ndarray:
+    equal = np.ones(len(columns[0]), bool)
+    for cell, column in zip(row, columns, strict=True):
+        equal &= _holds(column, cell)
+        if not equal.any():
+            break
+    return equal
+
+
+def _holds(column: pa.ChunkedArray, cell: str) -> np.ndarray:
+    text = pc.utf8_trim_whitespace(pc.cast(column, pa.string()))
+    return pc.equal(text.fill_null(""), cell).to_numpy()

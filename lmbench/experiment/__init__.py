@@ -1,1 +1,0 @@
-"""From what a user asked for to stored records."""

@@ -1,0 +1,1 @@
+"""Cells, comparisons and times to a target: numbers only."""

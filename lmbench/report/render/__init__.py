@@ -1,0 +1,1 @@
+"""Tables, figures and the page. No statistic is computed here."""

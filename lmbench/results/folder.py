@@ -1,0 +1,68 @@
+"""Opens a results folder for writing, and keeps finished runs that its disk has no room for."""
+
+import hashlib
+from collections.abc import Sequence
+from pathlib import Path
+
+from lmbench.data.cache import cache_folder
+from lmbench.errors import InputError
+from lmbench.results.record import Record
+from lmbench.results.store import Store
+
+
+def open_store(folder: Path) -> Store:
+    """Refuse a folder that can't be used before any training, and take in rescued runs."""
+    store = Store(folder)
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        store.read_new()
+        store.path.open("ab").close()
+    except (PermissionError, FileExistsError, NotADirectoryError, IsADirectoryError) as error:
+        raise InputError(f"Can't keep results in {folder}: {error.strerror}.") from error
+    spare = _spare(folder)
+    if spare.path.exists():
+        with spare.lock:
+            for record in spare.read_new():
+                add_once(store, record)
+            spare.path.unlink(missing_ok=True)
+    return store
+
+
+def add_once(store: Store, record: Record) -> None:
+    """Append the record, unless the folder already has this result, say from another sweep."""
+    with store.lock:
+        store.read_new()
+        earlier = store.by_key.get(record["key"])
+        if earlier is None or _supersedes(record, earlier):
+            store.append(record)
+            store.read_new()
+
+
+def is_done(record: Record | None) -> bool:
+    """A failed run is tried again. So is a skipped one: this machine may have the memory."""
+    return record is not None and record["status"] not in ("failed", "skipped")
+
+
+def _supersedes(record: Record, earlier: Record) -> bool:
+    return not is_done(earlier) and not record["status"] == earlier["status"] == "skipped"
+
+
+def rescue(store: Store, records: Sequence[Record], error: OSError) -> OSError:
+    """Put unsaved records in the cache folder. Returns the error to end with."""
+    spare = _spare(store.folder)
+    try:
+        spare.folder.mkdir(parents=True, exist_ok=True)
+        for record in records:
+            spare.append(record)
+        fate = f"wait in {spare.path}, and will be added"
+    except OSError:
+        fate = "could not be kept elsewhere either, and will be repeated"
+    return OSError(
+        f"Can't write to {store.path}: {error.strerror}. Its records are intact. The runs that "
+        f"just finished ({len(records)}) {fate}. Make room, then run the same command again."
+    )
+
+
+def _spare(folder: Path) -> Store:
+    name = hashlib.sha256(bytes(folder.resolve())).hexdigest()[:16]
+    return Store(cache_folder() / "unsaved" / name)

@@ -1,0 +1,1 @@
+"""One run: its settings, its tuning, its record and its model."""

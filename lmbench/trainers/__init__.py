@@ -1,0 +1,1 @@
+"""Trainers: what learns from prepared rows, and the clock that times it."""

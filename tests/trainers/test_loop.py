@@ -1,0 +1,84 @@
+import numpy as np
+import pytest
+
+from lmbench.model.problems import PROBLEMS
+from lmbench.optimizers import Optimizer, Stop
+from lmbench.trainers import loop
+from tests.numerics import blobs, fit_on
+
+
+@pytest.fixture
+def clock(monkeypatch):
+    now = [0.0]
+    monkeypatch.setattr(loop, "process_time", lambda: now[0])
+    return now
+
+
+def scripted(clock, members=1, stop_at=np.inf, epochs=4, time_budget=None):
+    """Set-up takes 10 seconds of the fake clock, and each step 1."""
+    progress_seen = []
+
+    class Scripted(Optimizer):
+        def start(self):
+            clock[0] += 10
+
+        def step(self, progress):
+            clock[0] += 1
+            if self.epochs == stop_at:
+                raise Stop("converged")
+            progress_seen.append(progress)
+            self.epochs += 1
+
+    starts = [(PROBLEMS["bowl"], np.zeros(2))] * members
+    settings = {"epochs": epochs, "time_budget": time_budget}
+    return loop.Training(Scripted, starts, settings, np.random.default_rng(0)), progress_seen
+
+
+def test_set_up_is_on_the_clock_and_evaluation_is_not(clock):
+    training, progress = scripted(clock)
+    times = []
+    for checkpoint in training:
+        times.append(checkpoint.cpu_seconds)
+        clock[0] += 1000
+    assert times == [0, 11, 12, 13, 14]
+    assert progress == [0, 0.25, 0.5, 0.75]
+
+
+def test_a_time_budget_drives_the_schedule_and_ends_the_run(clock):
+    training, progress = scripted(clock, epochs="unlimited", time_budget=20)
+    assert training.finish().cpu_seconds == 20
+    assert training.status == "out_of_time"
+    assert progress == [seconds / 20 for seconds in range(10, 20)]
+
+
+def test_a_generous_budget_does_not_count_as_out_of_time(clock):
+    training, _ = scripted(clock, time_budget=14)
+    training.finish()
+    assert (training.status, training.epochs) == ("finished", 4)
+
+
+def test_members_advance_side_by_side_on_one_clock(clock):
+    training, progress = scripted(clock, members=3, epochs=2)
+    assert [point.cpu_seconds for point in training] == [0, 33, 36]
+    assert progress == [0, 0, 0, 0.5, 0.5, 0.5]
+
+
+def test_the_step_that_finds_convergence_is_timed_but_is_no_epoch(clock):
+    training, _ = scripted(clock, stop_at=2)
+    assert [point.epoch for point in training] == [0, 1, 2]
+    assert (training.status, training.cpu_seconds) == ("converged", 13)
+
+
+def test_a_fraction_of_an_epoch():
+    assert [p.epoch for p in fit_on(*blobs(), optimizer="sgd", epochs=1.3).training] == [0, 1, 1.3]
+
+
+@pytest.mark.parametrize("whiten", [False, True])
+@pytest.mark.parametrize("optimizer", ["sgd", "adam", "rmsprop"])
+@pytest.mark.parametrize("loss", ["hinge", "ce", "opt1"])
+def test_a_huge_rate_diverges_without_warnings(loss, optimizer, whiten, recwarn):
+    fit = fit_on(*blobs(600, dtype="float32"), loss, optimizer, lr=1e6, whiten=whiten)
+    assert all(np.isfinite(point.train_loss) for point in fit.training)
+    assert fit.training.status == "diverged"
+    assert fit.training.reason
+    assert not recwarn
