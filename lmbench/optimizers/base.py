@@ -67,6 +67,10 @@ class Optimizer:
         """Take one step. `progress` is the share of the budget used, from 0 to 1."""
         raise NotImplementedError
 
+    def evaluated_weights(self) -> Array:
+        """The weights to score and save. It must leave the state of training as it is."""
+        return self.weights
+
     def choose(self, name: str, automatic: Any) -> Any:
         """A setting's value, with `automatic` in place of "auto". The record shows the result."""
         self.chosen[name] = resolve(self.settings[name], automatic)
