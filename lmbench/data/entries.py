@@ -1,8 +1,10 @@
 """The catalog: the package's datasets.yaml, and the user's own in the working folder."""
 
 import functools
-from collections.abc import Callable
-from dataclasses import dataclass
+import os
+import re
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, get_args
 
@@ -12,6 +14,7 @@ from lmbench.data.dataset import Scaling
 from lmbench.errors import DataUnavailable, InputError, unknown
 
 FILE_NAME = "datasets.yaml"
+SUITE = "openml-suite:"
 
 
 @dataclass(frozen=True)
@@ -34,6 +37,11 @@ class CatalogEntry:
     train_rows: int | None = None
     split_column: str | None = None
     drop: tuple[str, ...] = ()
+    keep: tuple[str, ...] = ()
+    group: str | None = None
+    task: str | None = None
+    test: str | None = None
+    encoding: str | None = None
     numeric: tuple[str, ...] = ()
     categorical: tuple[str, ...] = ()
     decimal: str | None = None
@@ -41,6 +49,8 @@ class CatalogEntry:
     sheet: str | None = None
     credit: str = ""
     licence: str = ""
+    on_request: bool = False  # `--dataset all` leaves it out
+    own: bool = False  # from the user's datasets.yaml, and not a built-in set
 
     @property
     def stand_in(self) -> str:
@@ -72,8 +82,60 @@ def catalog() -> dict[str, CatalogEntry]:
             raise InputError(f"{path}: {name!r} needs exactly one of file, openml and archive.")
         if entry.archive and not entry.sha256:
             raise InputError(f"{path}: {name!r} needs the sha256 of its archive.")
-        entries[name] = entry
-    return entries
+        entries[name] = replace(entry, own=not owner)
+    return {name: entry for name, entry in entries.items() if not entry.on_request}
+
+
+def on_request() -> dict[str, CatalogEntry]:
+    """The built-in sets that run only when named: the suite's tables."""
+    return {name: entry for name, entry in _built_in().items() if entry.on_request}
+
+
+def find_entry(name: str) -> CatalogEntry:
+    """What a name stands for. The user's entries and files come before the suite's tables."""
+    entries = catalog()
+    for entry in entries.values():
+        if name == entry.name or name in entry.aliases:
+            return entry
+    if name.lower().startswith(SUITE):
+        raise InputError(f"{name} is a suite of data sets: use it with `lmbench sweep`.")
+    if name.lower().startswith("openml:"):
+        number = openml_id(name)
+        return CatalogEntry(f"openml:{number}", openml=number)
+    path = Path(name).expanduser()
+    if path.suffix or len(path.parts) > 1 or os.path.isfile(path):  # noqa: PTH113 (never raises)
+        return CatalogEntry(str(path), file=str(existing_file(name)))
+    if name in on_request():
+        return on_request()[name]
+    known = entries | on_request()
+    raise InputError(f"{unknown('data set', name, known)} A file or openml:ID works too.")
+
+
+def resolve_names(names: Iterable[str]) -> list[str]:
+    """The names as records show them, each once, with suites expanded. Loads no data."""
+    resolved = []
+    for name in names:
+        if name.lower().startswith(SUITE):
+            from lmbench.data.read.downloads import suite_ids
+
+            resolved += [f"openml:{number}" for number in suite_ids(openml_id(name))]
+        else:
+            resolved.append(find_entry(name).name)
+    return list(dict.fromkeys(resolved))
+
+
+def existing_file(name: str) -> Path:
+    path = Path(name).expanduser()
+    if not os.path.isfile(path):  # noqa: PTH113 (never raises)
+        raise InputError(f"There is no file {str(path)!r}.")
+    return path
+
+
+def openml_id(name: str) -> int:
+    prefix, number = name.split(":", 1)
+    if not re.fullmatch(r"0*[1-9][0-9]{0,8}", number.strip()):
+        raise InputError(f"{name!r} needs a numeric id, as in {prefix}:99.")
+    return int(number)
 
 
 def _origin(entry: CatalogEntry) -> tuple[object, ...]:
@@ -147,11 +209,15 @@ _KEYS: dict[str, tuple[Callable[[object], object], str]] = {
         ("file", "archive", "sha256", "target", "split_column", "sheet", "credit", "licence"),
         (_text, "text"),
     ),
+    **dict.fromkeys(("group", "test", "encoding"), (_text, "text")),
+    "task": _one_of("classify", "regress"),
     **dict.fromkeys(
         ("openml", "rows", "features", "classes", "train_rows"), (_count, "a positive whole number")
     ),
-    **dict.fromkeys(("aliases", "drop", "numeric", "categorical"), (_names, "a list of names")),
-    **dict.fromkeys(("bundled", "header"), _one_of(True, False)),
+    **dict.fromkeys(
+        ("aliases", "drop", "keep", "numeric", "categorical"), (_names, "a list of names")
+    ),
+    **dict.fromkeys(("bundled", "header", "on_request"), _one_of(True, False)),
     "hidden": (_layers, "a list of layer sizes, or none"),
     "scaling": _one_of(*get_args(Scaling)),
     "decimal": _one_of(".", ","),

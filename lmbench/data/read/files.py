@@ -3,7 +3,7 @@
 import json
 import zipfile
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import numpy as np
@@ -32,6 +32,13 @@ def read_file(path: Path, entry: CatalogEntry) -> Table:
         return READERS[suffix](path, entry)
     except (OSError, EOFError, pa.ArrowException, zipfile.BadZipFile, zlib.error) as error:
         raise InputError(f"Can't read {path.name} as {suffix[1:] or 'text'}: {error}") from error
+
+
+def read_chunks(path: Path, entry: CatalogEntry, rows: int = 65_536) -> Iterator[Table]:
+    """The file as tables of at most `rows` rows, in order and with the same columns."""
+    table = read_file(path, entry)
+    for start in range(0, len(table.rows), rows):
+        yield table.part(start, rows)
 
 
 def read_parquet(path: Path) -> Table:

@@ -170,7 +170,7 @@ def grid_table(
         if name or not (_holds(column[:1], "").all() and _holds(column, "").all())
     ]
     table = named([name for name, _ in used], [column for _, column in used])
-    return Table(table, rows, decimal, notes=layout.notes)
+    return Table(table, rows, decimal, notes=layout.notes, has_names=any(layout.names))
 
 
 def _rows_equal_to(row: Row, columns: list[pa.ChunkedArray]) -> np.ndarray:

@@ -2,7 +2,7 @@
 
 import unicodedata
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -23,6 +23,35 @@ class Table:
     ignored: tuple[str, ...] = ()  # columns that the source marks as no features
     official_test: np.ndarray | None = None
     notes: tuple[str, ...] = ()
+    weights: np.ndarray | None = None  # one for each row, finite and not negative
+    declared: bool = False  # the source says what its columns are, so none is an id or a subject
+    has_names: bool = True  # or else the columns are called by their positions
+    sparse: bool = False  # a column that the file never mentions is all zeros
+
+    def aligned(self, names: Sequence[str], target: str | None = None) -> "Table":
+        """A test or prediction file under the `names` of all columns of the training file.
+
+        Only what the file leaves unsaid is filled in. Columns may still be missing or surplus.
+        """
+        if self.sparse:
+            zeros = pa.chunked_array([np.zeros(len(self.rows), np.uint8)])
+            absent = {name: zeros for name in names if name not in (target, *self.columns)}
+            return replace(self, columns=self.columns | absent)
+        for wanted in (names, [name for name in names if name != target]):
+            if not self.has_names and len(wanted) == len(self.columns):
+                return replace(self, columns=dict(zip(wanted, self.columns.values(), strict=True)))
+        return self
+
+    def part(self, start: int, count: int) -> "Table":
+        """`count` rows from `start` on."""
+        span = slice(start, start + count)
+        return replace(
+            self,
+            columns={name: column[span] for name, column in self.columns.items()},
+            rows=self.rows[span],
+            official_test=None if self.official_test is None else self.official_test[span],
+            weights=None if self.weights is None else self.weights[span],
+        )
 
 
 def named(names: Iterable[object], columns: Iterable[Any]) -> dict[str, pa.ChunkedArray]:
