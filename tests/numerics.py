@@ -10,6 +10,8 @@ from lmbench.runs.spec import make_spec
 from lmbench.trainers.fit import Fit
 
 BUILT_IN_LOSSES = list(LOSSES)
+CLASS_LOSSES = [name for name, loss in LOSSES.items() if loss.task == "classify"]
+REGRESSION_LOSSES = [name for name, loss in LOSSES.items() if loss.task == "regress"]
 BUILT_IN_OPTIMIZERS = list(OPTIMIZERS)
 
 

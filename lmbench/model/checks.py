@@ -13,6 +13,9 @@ def find_fault(definition: type[Loss]) -> str | None:
     """What is wrong with the loss at random scores, which lie on no kink; None if nothing is."""
     loss = definition({name: option.default for name, option in definition.options.items()})
     rng = np.random.default_rng(0)
+    if loss.task == "regress":
+        scores, targets = rng.normal(scale=2, size=(2, N_EXAMPLES))
+        return _find_fault_at(loss, scores[:, None], targets)
     for n_classes in (2, 5):
         scores = rng.normal(scale=2, size=(N_EXAMPLES, n_classes))
         if fault := _find_fault_at(loss, scores, rng.integers(n_classes, size=N_EXAMPLES)):

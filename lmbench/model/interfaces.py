@@ -2,6 +2,7 @@
 
     f(w) = (1/N) Σᵢ lossᵢ(w) + l2·‖w‖²
 
+If rows have weights, lossᵢ includes its row's weight over the mean weight.
 Where the losses are sums of squares, Σᵢ lossᵢ = ‖r‖², and J = ∂r/∂w has R rows and P columns.
 """
 
@@ -23,13 +24,30 @@ class Scales:
     rate: float = 1.0
 
 
-class Metric(Protocol):
+class Preconditioner(Protocol):
     """A symmetric positive definite P × P matrix M that steps are multiplied by."""
 
     largest_eigenvalue: float
 
     def multiply(self, vector: Array) -> None:
         """vector ← M·vector."""
+
+
+Metric = Preconditioner
+
+
+class Batch(Protocol):
+    """One pass over m rows. A layer's output is inputs[i] @ layers(weights)[i]."""
+
+    value: float  # f, with the mean taken over these rows
+    gradient: Array  # its gradient, L2 term included
+    inputs: list[Array]  # of each layer, a row for each example; the last column is ones
+    deltas: list[Array]  # each example's loss, derived by each layer's output; not divided by m
+
+    def curvature_deltas(self, rng: np.random.Generator) -> list[Array]:
+        """Like `deltas`, but random: a row's expected outer product with itself is the example's
+        Gauss-Newton curvature by the layer's output. For cross-entropy that is the Fisher matrix.
+        """
 
 
 class Linearisation(Protocol):
@@ -59,7 +77,16 @@ class Objective(Protocol):
     n_layers: int
     l2: float
     scales: Scales
-    has_residuals: bool  # whether the two `linearise` methods work
+    has_residuals: bool  # whether `linearise` works
+
+    def layers(self, vector: Array) -> list[Array]:
+        """Views of the weights, or of a vector like them, as one matrix for each layer.
+
+        A matrix has a row for each input, then a row of biases, and a column for each output.
+        """
+
+    def batch(self, weights: Array, rows: Array) -> Batch:
+        """The value and the gradient on `rows`, with what each layer saw."""
 
     def value(self, weights: Array, rows: Array | None = None) -> float:
         """f, with the mean taken over `rows` (all, by default)."""
@@ -82,5 +109,5 @@ class Objective(Protocol):
 
     def metric(
         self, weights: Array, rng: np.random.Generator, previous: Any = None
-    ) -> Metric | None:
+    ) -> Preconditioner | None:
         """A metric that evens out the curvature. Parts of `previous` that still hold are kept."""

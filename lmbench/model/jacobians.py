@@ -13,7 +13,7 @@ from scipy.linalg import get_blas_funcs
 
 from lmbench.model.interfaces import Array
 from lmbench.model.losses import Residuals
-from lmbench.model.network import Network, backward, chunks, sum_outer_products
+from lmbench.model.network import Network, chunks
 from lmbench.model.whitening import Whitening
 
 
@@ -30,7 +30,7 @@ class RowJacobian:
     ) -> None:
         self.network = network
         self.inputs = inputs
-        self.deltas = backward(layers, inputs, directions)
+        self.deltas = network.backward(layers, inputs, directions)
         self.residuals = residuals
 
     def times(self, vector: Array) -> Array:
@@ -41,7 +41,7 @@ class RowJacobian:
 
     def transposed_times(self, coefficients: Array) -> Array:
         column = coefficients[:, None]
-        return sum_outer_products(self.network, self.inputs, [d * column for d in self.deltas])
+        return self.network.sum_outer_products(self.inputs, [d * column for d in self.deltas])
 
     def gram(self, metric: Whitening | None = None) -> Array:
         total = None
@@ -92,7 +92,7 @@ class ExampleJacobian:
         moves = self.network.layers(vector)
         change = self.inputs[0] @ moves[0]
         for a, layer, move in zip(self.inputs[1:], self.layers[1:], moves[1:], strict=True):
-            change *= a[:, :-1] > 0
+            change *= self.network.slope(a[:, :-1])
             change = change @ layer[:-1]
             change += a @ move
         return change.take(self.cells) * self.slopes
@@ -100,8 +100,8 @@ class ExampleJacobian:
     def transposed_times(self, coefficients: Array) -> Array:
         by_scores = np.zeros((len(self.inputs[0]), self.network.n_outputs), coefficients.dtype)
         by_scores.reshape(-1)[self.cells] = coefficients * self.slopes
-        deltas = backward(self.layers, self.inputs, by_scores)
-        return sum_outer_products(self.network, self.inputs, deltas)
+        deltas = self.network.backward(self.layers, self.inputs, by_scores)
+        return self.network.sum_outer_products(self.inputs, deltas)
 
     @cached_property
     def by_row(self) -> RowJacobian:

@@ -1,18 +1,19 @@
 """Losses on a network's scores.
 
 z is the score before the output sigmoid, y = sigmoid(z), and s = +1 for the true class and −1
-for the others. Arrays have a row for each example and a column for each class.
+for the others. Arrays have a row for each example and a column for each class. In regression
+there is one column, and the labels are the scaled targets.
 """
 
 from collections.abc import Callable
-from functools import cache
-from typing import ClassVar, NamedTuple
+from functools import cache, cached_property
+from typing import ClassVar, Literal, NamedTuple
 
 import numpy as np
-from scipy.special import expit
+from scipy.special import expit, softmax
 
 from lmbench.model.interfaces import Array, Scales
-from lmbench.options import Option, Settings, one_of
+from lmbench.options import POSITIVE, Option, Settings, one_of, rounded
 
 
 class Residuals(NamedTuple):
@@ -31,7 +32,7 @@ class Loss:
 
     summary: ClassVar[str] = ""
     options: ClassVar[dict[str, Option]] = {}
-    scales: ClassVar[Scales] = Scales()
+    task: ClassVar[Literal["classify", "regress"]] = "classify"
 
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
@@ -41,12 +42,45 @@ class Loss:
         raise NotImplementedError
 
     def residuals(self, scores: Array, labels: Array) -> Residuals:
-        """Optional: what Levenberg-Marquardt needs."""
+        """Optional: what full-batch Levenberg-Marquardt needs."""
         raise NotImplementedError
 
     @classmethod
     def has_residuals(cls) -> bool:
         return cls.residuals is not Loss.residuals
+
+    def probabilities(self, scores: Array) -> Array | None:
+        """Optional: the classes' probabilities, if the loss makes the scores stand for them."""
+        return None
+
+    def curvature_sample(self, scores: Array, labels: Array, rng: np.random.Generator) -> Array:
+        """Random rows whose expected outer products are the Gauss-Newton curvature."""
+        if self.has_residuals():
+            values, slopes = self.residuals(scores, labels)
+        else:
+            losses, derivatives = self.evaluate(scores, labels)
+            values, slopes = root_residuals(np.abs(losses), derivatives)
+        return slopes * (values != 0) * _random_signs(rng, values, 2**0.5)
+
+    @cached_property
+    def scales(self) -> Scales:
+        """From the loss's slope on an undecided example, so that equal losses get equal defaults.
+
+        That example has two classes and equal scores or, in regression, an error of 1. The squared
+        hinge and the squared error have a slope of 2 by each score there.
+        """
+        if self.task == "regress":
+            scores, labels = np.zeros((2, 1)), np.array([-1.0, 1.0])
+        else:
+            scores, labels = np.zeros((2, 2)), np.array([0, 1])
+        slope = float(np.sqrt(np.square(self.evaluate(scores, labels)[1]).mean()))
+        # Rounded, so that two ways to write one function agree. A loss that is flat there gets 1.
+        scale = rounded(slope / 2) if 0 < slope < np.inf else 1.0
+        return Scales(l2=scale, damping=scale, rate=1 / scale)
+
+
+def _random_signs(rng: np.random.Generator, like: Array, size: float) -> Array:
+    return np.array([-size, size], like.dtype).take(rng.integers(2, size=like.shape))
 
 
 LOSSES: dict[str, type[Loss]] = {}
@@ -109,7 +143,6 @@ class CrammerSinger(SumOfSquares):
 @register_loss("ce")
 class CrossEntropy(Loss):
     summary = "softmax cross-entropy; LM takes its square root as the residual"
-    scales = Scales(l2=0.3, damping=0.3, rate=6.0)
 
     def evaluate(self, scores: Array, labels: Array) -> tuple[Array, Array]:
         # Class-major, because NumPy reduces slowly along a short last axis.
@@ -127,11 +160,17 @@ class CrossEntropy(Loss):
     def residuals(self, scores: Array, labels: Array) -> Residuals:
         return root_residuals(*self.evaluate(scores, labels))
 
+    def probabilities(self, scores: Array) -> Array:
+        return softmax(scores, axis=1)
+
+    def curvature_sample(self, scores: Array, labels: Array, rng: np.random.Generator) -> Array:
+        # The curvature is diag(p) − ppᵀ.
+        shares = self.probabilities(np.maximum(scores, scores.max(axis=1, keepdims=True) - 40))
+        sample = np.sqrt(shares) * _random_signs(rng, shares, 1.0)
+        return sample - shares * sample.sum(axis=1, keepdims=True)
+
 
 class OnSigmoid(SumOfSquares):
-    # The sigmoid's slope is at most 1/4, so the curvature is at most 1/16 of the hinge's.
-    scales = Scales(l2=1 / 16, damping=1 / 16, rate=16.0)
-
     def residuals(self, scores: Array, labels: Array) -> Residuals:
         outputs = expit(scores)
         values, slopes = self.of_outputs(outputs, scores, labels)
@@ -214,3 +253,29 @@ class TrueAndPredictedOutputs(SquaredError):
     def weights(self, scores: Array, labels: Array) -> Array:
         predicted = by_class(scores, scores.argmax(axis=1), 1.0, 0.0)
         return np.sqrt(predicted + by_class(scores, labels, 1.0, 0.0))
+
+
+@register_loss("mse")
+class MeanSquaredError(SumOfSquares):
+    summary = "regression: the squared error"
+    task = "regress"
+
+    def residuals(self, scores: Array, labels: Array) -> Residuals:
+        return Residuals(scores - labels[:, None], np.ones_like(scores))
+
+
+@register_loss("huber")
+class Huber(Loss):
+    summary = "regression: the squared error e² up to delta, and delta·(2|e| − delta) beyond"
+    task = "regress"
+    options: ClassVar = {
+        "delta": Option(1, POSITIVE, "the error, in target deviations, where the loss turns linear")
+    }
+
+    def evaluate(self, scores: Array, labels: Array) -> tuple[Array, Array]:
+        errors = scores - labels[:, None]
+        capped = errors.clip(-self.settings["delta"], self.settings["delta"])
+        return (capped * (2 * errors - capped))[:, 0], 2 * capped
+
+    def residuals(self, scores: Array, labels: Array) -> Residuals:
+        return root_residuals(*self.evaluate(scores, labels))

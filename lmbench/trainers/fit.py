@@ -1,4 +1,4 @@
-"""From settings and arrays to a classifier in training."""
+"""From settings and arrays to a network in training."""
 
 import math
 from typing import Any
@@ -12,12 +12,12 @@ from lmbench.model.objective import NetworkObjective
 from lmbench.optimizers import Optimizer
 from lmbench.options import Settings, resolve
 from lmbench.trainers.loop import Training
-from lmbench.trainers.multiclass import Classifier, make_tasks
+from lmbench.trainers.multiclass import Predictor, make_parts
 
 
-def default_l2(loss: type[Loss], n_rows: int, n_classes: int) -> float:
+def default_l2(loss: Loss, n_rows: float, n_classes: int) -> float:
     """Few classes take more: each class's pull on the weights falls with its share of the rows."""
-    return loss.scales.l2 * max(0.07, 0.6 / n_classes) / math.sqrt(n_rows)
+    return loss.scales.l2 * (max(0.07, 0.6 / n_classes) if n_classes else 0.003) / math.sqrt(n_rows)
 
 
 def why_incompatible(loss: type[Loss], optimizer: type[Optimizer]) -> str | None:
@@ -38,33 +38,48 @@ class Fit:
         features: Array,
         labels: Array,
         n_classes: int,
+        row_weights: Array | None = None,
     ) -> None:
-        strategy = settings["multiclass"]
+        """`n_classes` is 0 for regression."""
+        if row_weights is not None and not row_weights.all():
+            kept = row_weights > 0
+            features, labels, row_weights = features[kept], labels[kept], row_weights[kept]
+        if not n_classes:
+            labels = labels.astype(features.dtype)
+        strategy = settings["multiclass"] if n_classes else "joint"
         self.n_classes = n_classes
-        self.tasks = make_tasks(strategy, labels)
-        n_outputs = n_classes if strategy == "joint" else 2
-        self.network = Network(features.shape[1], settings["hidden"], n_outputs)
-        self.n_parameters = self.network.n_parameters * len(self.tasks)
+        self.parts = make_parts(strategy, labels)
+        n_outputs = max(1, n_classes) if strategy == "joint" else 2
+        self.network = Network(
+            features.shape[1], settings["hidden"], n_outputs, settings.get("activation", "relu")
+        )
+        self.n_parameters = self.network.n_parameters * len(self.parts)
         self.loss = loss(settings)
 
-        def l2_for(n_rows: int) -> float:
-            return resolve(settings["l2"], default_l2(loss, n_rows, n_classes))
+        def objective(labels: Array, subset: Array | None) -> NetworkObjective:
+            own = row_weights if row_weights is None or subset is None else row_weights[subset]
+            # A weight counts as that many rows, but small weights don't make the data fewer.
+            n_rows = max(len(labels), 0 if own is None else float(own.sum()))
+            l2 = resolve(settings["l2"], default_l2(self.loss, n_rows, n_classes))
+            return NetworkObjective(self.network, self.loss, l2, features, labels, subset, own)
 
         # Tagged, so that neither stream is the one that drew the split from the same seed.
         initial, shuffling = (np.random.default_rng([seed, stream]) for stream in (101, 102))
         starts = [
             (
-                NetworkObjective(self.network, self.loss, l2_for(len(y)), features, y, subset),
+                objective(y, subset),
                 self.network.initial_weights(initial, features.dtype),
             )
-            for _, y, subset in self.tasks
+            for _, y, subset in self.parts
         ]
         self.training = Training(optimizer, starts, settings, shuffling)
 
-    def classifier(self) -> Classifier:
-        classes = [task.classes for task in self.tasks]
+    def predictor(self) -> Predictor:
+        classes = [part.classes for part in self.parts]
         members = list(zip(classes, self.training.weights, strict=True))
-        return Classifier(self.network, self.n_classes, members)
+        return Predictor(self.network, self.n_classes, members)
+
+    classifier = predictor
 
     def chosen(self) -> dict[str, Any]:
         """What `auto` came to; in an ensemble, for the member with the most rows."""

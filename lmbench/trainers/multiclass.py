@@ -12,26 +12,26 @@ from lmbench.model.network import Network
 STRATEGIES = ("joint", "ova", "ovo")
 
 
-class Task(NamedTuple):
-    """What one member learns. In a binary task, output 0 stands for classes[0]."""
+class Part(NamedTuple):
+    """What one member learns. In a binary part, output 0 stands for classes[0]."""
 
     classes: tuple[int, ...]
     labels: Array
     subset: Array | None = None
 
 
-def make_tasks(strategy: str, labels: Array) -> list[Task]:
+def make_parts(strategy: str, labels: Array) -> list[Part]:
     """A class with no training rows gets no member."""
     if strategy == "joint":
-        return [Task((), labels)]
+        return [Part((), labels)]
     present = np.unique(labels).tolist()
     if strategy == "ova":
-        return [Task((one,), (labels != one).astype(np.intp)) for one in present]
-    tasks = []
+        return [Part((one,), (labels != one).astype(np.intp)) for one in present]
+    parts = []
     for first, second in combinations(present, 2):
         subset = np.flatnonzero((labels == first) | (labels == second))
-        tasks.append(Task((first, second), (labels[subset] == second).astype(np.intp), subset))
-    return tasks
+        parts.append(Part((first, second), (labels[subset] == second).astype(np.intp), subset))
+    return parts
 
 
 def count_members(strategy: str, n_classes: int) -> int:
@@ -39,7 +39,9 @@ def count_members(strategy: str, n_classes: int) -> int:
 
 
 @dataclass(frozen=True)
-class Classifier:
+class Predictor:
+    """Trained weights. With no classes it regresses, and its one score is the scaled target."""
+
     network: Network
     n_classes: int
     members: list[tuple[tuple[int, ...], Array]]  # each member's classes and weights

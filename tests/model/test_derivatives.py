@@ -8,7 +8,7 @@ from sklearn.neural_network import MLPClassifier
 from lmbench.model.jacobians import ExampleJacobian, RowJacobian
 from lmbench.model.network import CHUNK_ROWS
 from lmbench.model.problems import PROBLEMS
-from tests.numerics import BUILT_IN_LOSSES, dense_jacobian, differences, small_objective
+from tests.numerics import CLASS_LOSSES, dense_jacobian, differences, small_objective
 
 CLOSE = {"rtol": 1e-5, "atol": 1e-6}
 
@@ -31,7 +31,7 @@ def as_matrix(metric, size):
 
 
 @pytest.mark.parametrize("hidden", [(), (5,), (5, 4, 3)])
-@pytest.mark.parametrize("loss", BUILT_IN_LOSSES)
+@pytest.mark.parametrize("loss", CLASS_LOSSES)
 def test_gradients_and_jacobian_products(loss, hidden):
     objective, w = small_objective(loss, hidden)
     value, gradient = objective.value_and_gradient(w)
@@ -47,7 +47,7 @@ def test_gradients_and_jacobian_products(loss, hidden):
 
 @settings(derandomize=True, max_examples=25, deadline=None, database=None)
 @given(
-    loss=st.sampled_from(BUILT_IN_LOSSES),
+    loss=st.sampled_from(CLASS_LOSSES),
     hidden=st.lists(st.integers(3, 6), max_size=2),
     n_classes=st.integers(2, 6),
     seed=st.integers(0, 1000),

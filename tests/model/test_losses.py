@@ -5,7 +5,7 @@ from sklearn.metrics import log_loss
 
 from lmbench.model.checks import find_fault
 from lmbench.model.losses import LOSSES
-from tests.numerics import BUILT_IN_LOSSES, settings_for
+from tests.numerics import CLASS_LOSSES, settings_for
 
 
 def loss_of(name, scores, label, **asked):
@@ -49,12 +49,12 @@ def test_cross_entropy_is_exact_for_a_confident_mistake():
     assert loss_of("ce", [0, 1000], 0) == 1000
 
 
-@pytest.mark.parametrize("name", BUILT_IN_LOSSES)
+@pytest.mark.parametrize("name", CLASS_LOSSES)
 def test_derivatives_pass_the_check_that_plugins_get(name):
     assert find_fault(LOSSES[name]) is None
 
 
-@pytest.mark.parametrize("name", BUILT_IN_LOSSES)
+@pytest.mark.parametrize("name", CLASS_LOSSES)
 def test_extreme_scores_stay_finite_in_float32(name):
     scores = np.array([[1e4, -1e4, 0], [-1e4, 1e4, 0]], np.float32)
     loss, labels = LOSSES[name](settings_for(name)), np.array([0, 0])

@@ -5,14 +5,14 @@ from lmbench.data import load_dataset
 from lmbench.model.network import Network
 from lmbench.runs.run import execute
 from lmbench.runs.spec import make_spec
-from lmbench.trainers.multiclass import Classifier
+from lmbench.trainers.multiclass import Predictor
 from tests.numerics import blobs, fit_on
 
 
 def predicted(margins, n_classes):
     """The class that members with these constant margins agree on."""
     members = [(classes, np.array([0, 0, margin, 0.0])) for classes, margin in margins.items()]
-    return Classifier(Network(1, [], 2), n_classes, members).scores(np.zeros((1, 1))).argmax()
+    return Predictor(Network(1, [], 2), n_classes, members).scores(np.zeros((1, 1))).argmax()
 
 
 def test_votes_outweigh_any_margin():
@@ -36,7 +36,7 @@ def test_a_class_with_no_training_rows_gets_no_member(optimizer, strategy, n_mem
     fit = fit_on(features, labels, optimizer=optimizer, multiclass=strategy, hidden=[20])
     fit.training.finish()
     assert len(fit.training.optimizers) == n_members
-    assert fit.classifier().accuracy(features, labels) == 1
+    assert fit.predictor().accuracy(features, labels) == 1
 
 
 def test_abalones_378_pairs():

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from tests.numerics import BUILT_IN_LOSSES, BUILT_IN_OPTIMIZERS, blobs, fit_on
+from tests.numerics import BUILT_IN_OPTIMIZERS, CLASS_LOSSES, blobs, fit_on
 
 # These jump where the predicted class changes, so a full-batch method may find no step.
 JUMPING = {"opt3", "opt4"}
@@ -11,7 +11,7 @@ JUMPING = {"opt3", "opt4"}
 
 @pytest.mark.parametrize("multiclass", ["joint", "ova", "ovo"])
 @pytest.mark.parametrize("optimizer", BUILT_IN_OPTIMIZERS)
-@pytest.mark.parametrize("loss", BUILT_IN_LOSSES)
+@pytest.mark.parametrize("loss", CLASS_LOSSES)
 def test_every_pair_trains_for_the_epochs_asked(loss, optimizer, multiclass):
     features, labels = blobs(120, dtype="float32")
     fit = fit_on(features, labels, loss, optimizer, epochs=3, multiclass=multiclass)
@@ -32,7 +32,7 @@ def test_sound_losses_learn_separable_classes(loss, optimizer):
     features, labels = blobs(spread=0.3, dtype="float32")
     fit = fit_on(features, labels, loss, optimizer, hidden=[20])
     fit.training.finish()
-    assert fit.classifier().accuracy(features, labels) == 1
+    assert fit.predictor().accuracy(features, labels) == 1
 
 
 def test_the_seed_alone_fixes_the_first_weights():

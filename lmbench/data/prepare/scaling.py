@@ -35,9 +35,16 @@ class Scaler:
             out[place] = scaled.clip(-MAX_DEVIATIONS, MAX_DEVIATIONS, out=scaled)
 
 
-def fit_scaler(x: np.ndarray, rows: np.ndarray | None = None) -> Scaler:
-    """Standardise the columns of x[rows], passing over NaN. A constant column becomes 0."""
+def fit_scaler(
+    x: np.ndarray, rows: np.ndarray | None = None, weights: np.ndarray | None = None
+) -> Scaler:
+    """Standardise the columns of x[rows], passing over NaN. A constant column becomes 0.
+
+    `weights` has one entry for each of `rows`.
+    """
     rows = np.arange(len(x)) if rows is None else rows
+    weights = np.ones(len(rows)) if weights is None else weights / weights.mean()
+    rows, weights = rows[weights > 0], weights[weights > 0]
     low, high = np.full((2, x.shape[1]), np.nan)
     for _, block in blocks(x, rows):
         low = np.fmin(low, np.fmin.reduce(block))
@@ -47,14 +54,14 @@ def fit_scaler(x: np.ndarray, rows: np.ndarray | None = None) -> Scaler:
 
     # Moments of the columns mapped to [0, 1], where squares neither overflow nor cancel.
     count, total, squares = np.zeros((3, x.shape[1]))
-    for _, block in blocks(x, rows):
+    for place, block in blocks(x, rows):
         unit = (block - low) / width
         missing = np.isnan(unit)
         unit[missing] = 0
-        count += len(unit) - missing.sum(axis=0)
-        total += unit.sum(axis=0)
-        squares += np.square(unit, out=unit).sum(axis=0)
-    count = np.maximum(count, 1)
+        count += weights[place] @ ~missing
+        total += weights[place] @ unit
+        squares += weights[place] @ np.square(unit, out=unit)
+    count = np.where(count > 0, count, 1)
     mean = total / count
     deviation = width * np.sqrt(squares / count - mean**2)
     factor = np.divide(1, deviation, out=np.zeros_like(deviation), where=varies)
