@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from lmbench.model.interfaces import Array, Metric, Scales
+from lmbench.model.interfaces import Array, Preconditioner, Scales
 
 
 @dataclass
@@ -28,8 +28,21 @@ class DenseJacobian:
 
 
 @dataclass
+class ProblemBatch:
+    """A problem as one layer, whose inputs are the rows of J: AᵀD/R is the gradient."""
+
+    value: float
+    gradient: Array
+    inputs: list[Array]
+    deltas: list[Array]
+
+    def curvature_deltas(self, rng: np.random.Generator) -> list[Array]:
+        return [np.full_like(self.deltas[0], np.sqrt(2 * len(self.deltas[0])))]
+
+
+@dataclass
 class Problem:
-    """An objective with a single row."""
+    """An objective with a single row, and a single layer with one output."""
 
     summary: str
     start: tuple[float, ...]
@@ -39,10 +52,24 @@ class Problem:
     offset: float = 0.0
     scales: Scales = field(default_factory=Scales)
     n_rows: int = 1
-    n_parameters: int = 2
+    n_parameters: int = field(init=False)
     n_layers: int = 1
     l2: float = 0.0
     has_residuals: bool = True
+
+    def __post_init__(self) -> None:
+        self.n_parameters = len(self.start)
+
+    def layers(self, vector: Array) -> list[Array]:
+        return [vector.reshape(-1, 1)]
+
+    def without_l2(self) -> "Problem":
+        return self
+
+    def batch(self, weights: Array, rows: Array) -> ProblemBatch:
+        residuals = self.residuals(weights)[:, None]
+        inputs, deltas = [self.jacobian(weights)], [2 * len(residuals) * residuals]
+        return ProblemBatch(*self.value_and_gradient(weights), inputs, deltas)
 
     def value(self, weights: Array, rows: Array | None = None) -> float:
         residuals = self.residuals(weights)
@@ -63,7 +90,7 @@ class Problem:
 
     def metric(
         self, weights: Array, rng: np.random.Generator, previous: Any = None
-    ) -> Metric | None:
+    ) -> Preconditioner | None:
         """There are no layers to whiten."""
         return None
 

@@ -1,6 +1,6 @@
 """What every optimizer has, and the registry of them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any, ClassVar, Literal, NamedTuple
 
 import numpy as np
@@ -20,6 +20,7 @@ class Size(NamedTuple):
     n_outputs: int
     n_parameters: int
     n_units: int  # inputs, hidden units and outputs
+    shapes: Sequence[tuple[int, int]] = ()  # of the layers' matrices
 
 
 class Stop(Exception):
@@ -59,6 +60,14 @@ class Optimizer:
         batch = settings.get("batch_size")
         rows = min(size.n_rows, batch if isinstance(batch, int) else 2048)
         return 10 * size.n_parameters + 3 * rows * size.n_units
+
+    @classmethod
+    def settle(cls, settings: Settings, n_rows: int) -> dict[str, Any]:
+        """The value of each `auto` that switches with the number of rows.
+
+        A search's trials have fewer rows than the run that they choose for, and take its values.
+        """
+        return {}
 
     def start(self) -> None:
         """Set up the state. This is on the clock."""

@@ -1,4 +1,4 @@
-"""What all mini-batch methods share: shuffling, the decay schedule and whitening."""
+"""What all mini-batch methods share: shuffling, the schedule, averaging and whitening."""
 
 import math
 from collections.abc import Callable
@@ -6,7 +6,7 @@ from typing import ClassVar
 
 import numpy as np
 
-from lmbench.model.interfaces import Array, Metric
+from lmbench.model.interfaces import Array, Preconditioner
 from lmbench.optimizers.base import TOLERANCE, Optimizer
 from lmbench.options import BELOW_ONE, SWITCH, Option, one_of, whole_number
 
@@ -14,6 +14,7 @@ from lmbench.options import BELOW_ONE, SWITCH, Option, one_of, whole_number
 DECAYS: dict[str, Callable[[float], float]] = {
     "linear": lambda t: 1 - t,
     "slow": lambda t: (1 - t) ** 0.7,
+    "cosine": lambda t: (1 + math.cos(math.pi * t)) / 2,
     "none": lambda t: 1.0,
 }
 BATCH_SIZE = whole_number(1, 10**9).or_words("full", "auto")
@@ -26,7 +27,12 @@ class MiniBatchOptimizer(Optimizer):
         "decay": Option(
             "linear",
             one_of(*DECAYS),
-            "factor on steps at the share t of the budget: linear 1 − t, slow (1 − t)^0.7, none 1",
+            "factor on steps at the share t of the budget: linear 1 − t, slow (1 − t)^0.7, "
+            "cosine (1 + cos πt)/2, none 1",
+        ),
+        "warmup": Option(0, BELOW_ONE, "share of the budget over which steps grow from nothing"),
+        "average": Option(
+            0, BELOW_ONE, "score a moving average of the weights, which keeps this share a step"
         ),
         "whiten": Option(False, SWITCH, "precondition steps by partly whitening layers' inputs"),
         "skip": Option(
@@ -35,7 +41,9 @@ class MiniBatchOptimizer(Optimizer):
     }
 
     def start(self) -> None:
-        self.decay = DECAYS[self.settings["decay"]]
+        self._decay = DECAYS[self.settings["decay"]]
+        self._warmup = self.settings.get("warmup")
+        self._average = self.weights.copy() if self.settings.get("average") else None
         self.steps = 0
         self.rows_seen = 0
         epochs = self.settings["epochs"]
@@ -45,7 +53,7 @@ class MiniBatchOptimizer(Optimizer):
         self._waiting = np.empty(0, np.intp)
         # Its own stream, so that whitening doesn't change the order of the rows.
         self._sampler = self.rng.spawn(1)[0]
-        self._metric: Metric | None = None
+        self._metric: Preconditioner | None = None
         self._next_refit = 0
         self._flat_rows = 0
 
@@ -56,6 +64,8 @@ class MiniBatchOptimizer(Optimizer):
                 self.stop_if_flat(self.objective.value_and_gradient(self.weights)[1])
             order = self.rng.permutation(self.objective.n_rows)
             self._waiting = order[: min(len(order), self._last_row - self.rows_seen)]
+        if self._average is not None and self.steps:
+            self._add_to_average(self._average)
         rows, self._waiting = self._waiting[:size], self._waiting[size:]
         self.steps += 1
         self.rows_seen += len(rows)
@@ -65,6 +75,30 @@ class MiniBatchOptimizer(Optimizer):
             self.flush()
         return rows
 
+    def decay(self, progress: float) -> float:
+        """The schedule's factor on the step whose batch has just been drawn."""
+        if not self._warmup:
+            return self._decay(progress)
+        # This batch counts, so that even a run of one step moves.
+        used = max(progress, self.epochs / self._last_epoch)
+        return self._decay(progress) * min(1.0, used / self._warmup)
+
+    def iterate(self) -> Array:
+        """The method's own answer so far, before any `average`."""
+        return self.weights
+
+    def evaluated_weights(self) -> Array:
+        if self._average is None or not self.steps:
+            return self.iterate()
+        return self._add_to_average(self._average.copy())
+
+    def _add_to_average(self, average: Array) -> Array:
+        """After k steps, the iterate of step j has a share in proportion to keep^(k − j)."""
+        keep = self.settings["average"]
+        share = (1 - keep) / (1 - keep**self.steps)
+        average *= 1 - share
+        return self.add_multiple(self.iterate(), average, a=share)
+
     def note_gradient(self, gradient: Array, n_rows: int) -> None:
         """After an epoch of flat batches, as when all margins are met, convergence is checked."""
         # With an L2 term no batch is flat, and looking would cost a pass over the weights.
@@ -72,7 +106,7 @@ class MiniBatchOptimizer(Optimizer):
             flat = gradient.dot(gradient) <= self.settings["tolerance"] ** 2
             self._flat_rows = self._flat_rows + n_rows if flat else 0
 
-    def metric(self) -> Metric | None:
+    def metric(self) -> Preconditioner | None:
         """The whitening metric, refitted ever more rarely as the hidden layers settle."""
         if self.steps >= self._next_refit and self.settings.get("whiten"):
             self._metric = self.objective.metric(self.weights, self._sampler, self._metric)
@@ -86,6 +120,8 @@ class MiniBatchOptimizer(Optimizer):
     def flush(self) -> None:
         """Zero what decays towards denormal numbers, which are up to 100 times slower."""
         flush_below(self.weights, 1e-16)
+        if self._average is not None:
+            flush_below(self._average, 1e-16)
 
 
 def flush_below(array: Array, threshold: float) -> None:
