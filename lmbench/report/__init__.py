@@ -1,6 +1,19 @@
 """Tables, statistics, figures and a page, from a results folder and nothing else."""
 
-from lmbench.report.output import FORMATS, print_report, write_report
-from lmbench.report.report import Report
+from typing import TYPE_CHECKING, Any
 
-__all__ = ["FORMATS", "Report", "print_report", "write_report"]
+from lmbench.report.names import FORMATS, report_names
+
+if TYPE_CHECKING:
+    from lmbench.report.output import print_report, write_report
+
+__all__ = ["FORMATS", "print_report", "report_names", "write_report"]
+
+
+def __getattr__(name: str) -> Any:
+    """A sweep checks the names before it starts, and should not wait for SciPy and Jinja then."""
+    if name not in __all__:
+        raise AttributeError(name)
+    from lmbench.report import output
+
+    return getattr(output, name)
