@@ -30,6 +30,15 @@ class Option:
     kind: Kind
     help: str
     search: Space | None = None
+    # Given the other settings: does this one do anything? If not, it isn't searched.
+    applies: Callable[[Settings], bool] | None = None
+
+
+@dataclass(frozen=True)
+class TimesAuto:
+    """A search's value for a setting that may be "auto": a multiple of what that comes to."""
+
+    factor: float
 
 
 def resolve(asked: Any, automatic: Any) -> Any:
@@ -38,8 +47,8 @@ def resolve(asked: Any, automatic: Any) -> Any:
     A multiple carries over from the validation fit to the refit, and to each member of an
     ensemble, whose automatic values differ.
     """
-    if isinstance(asked, dict):
-        return rounded(automatic * asked["times_auto"])
+    if isinstance(asked, TimesAuto):
+        return rounded(automatic * asked.factor)
     return automatic if asked == "auto" else asked
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from lmbench.data import Dataset, Split, prepare
 from lmbench.model.losses import LOSSES
 from lmbench.optimizers import OPTIMIZERS
-from lmbench.options import Settings, Space, rounded
+from lmbench.options import Settings, Space, TimesAuto, rounded
 from lmbench.results.record import Search
 from lmbench.runs.settings import options_of
 from lmbench.runs.spec import RunSpec
@@ -27,6 +27,9 @@ def start_fit(
     """An untrained fit of the run, with `values` in place of its own settings."""
     assert spec.loss is not None
     settings = {**spec.settings, **values}
+    for name, value in values.items():
+        if isinstance(value, dict):
+            settings[name] = TimesAuto(value["times_auto"])
     settings["hidden"] = hidden_sizes(settings, dataset)
     rows = prepare(
         dataset, split=settings["split"], seed=seed, dtype=settings["dtype"], validation=validation

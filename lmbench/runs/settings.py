@@ -1,23 +1,29 @@
-"""The settings of a run: which there are for a pair, and how what a user typed becomes them."""
+"""The settings of a run: which there are for an entrant, and how what a user typed becomes them."""
 
+import codecs
+import csv
+import os
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
+from lmbench.data import Reading
 from lmbench.errors import InputError, choices, unknown
+from lmbench.metrics import METRICS, TASKS
 from lmbench.model.losses import LOSSES
 from lmbench.optimizers import OPTIMIZERS
 from lmbench.options import (
-    NON_NEGATIVE,
     POSITIVE,
     SWITCH,
     Kind,
     Option,
+    Settings,
     Space,
     number,
     one_of,
     whole_number,
 )
+from lmbench.trainers.base import TRAINERS, NetworkTrainer
 from lmbench.trainers.multiclass import STRATEGIES
 
 PAPER_LOSSES = ("hinge", "ce", "opt1", "opt2", "opt3", "opt4")
@@ -35,44 +41,103 @@ def _layer_sizes(value: Any) -> list[int]:
     return [int(whole_number(1, 10**7).convert(size)) for size in sizes]
 
 
+def _column_names(value: Any) -> list[str]:
+    if isinstance(value, str):
+        value = next(csv.reader([value], skipinitialspace=True), [])
+    names = value if isinstance(value, list | tuple | set) else [value]
+    return sorted({str(name) for name in names} - {""})
+
+
+def _split(value: Any) -> float | str:
+    rule, colon, column = str(value).strip().partition(":")
+    if colon and rule.lower() == "time" and column:
+        return f"time:{column}"
+    return _SHARE.or_words("auto", "official").convert(value)
+
+
+def _encoding(value: Any) -> str:
+    try:
+        "".encode(str(value))
+        return codecs.lookup(str(value)).name
+    except LookupError:
+        raise ValueError(value) from None
+
+
 _EPOCHS = number("a number above 0, up to 10,000,000", lambda x: 0 < x <= 1e7)
 _HIDDEN = Kind("up to 100 layer sizes such as 50,35, or 'none'", _layer_sizes)
 _SHARE = number("a training share between 0 and 1", lambda x: 0 < x < 1)
+_SPLIT = Kind(f"{_SHARE.description}, 'official' or time:COLUMN", _split)
+_COLUMN = Kind("a column's name or number", str)
+_COLUMNS = Kind("columns' names or numbers, with commas between them", _column_names)
+# Far above any weight that leaves a network alive, and far below float32's range.
+_L2 = number("a number from 0 to 1,000,000", lambda x: 0 <= x <= 1e6)
 
 BUDGET = {
     "epochs": Option("auto", _EPOCHS.or_words("auto", "unlimited"), "most epochs"),
     "time_budget": Option(None, POSITIVE, "most CPU seconds"),
-    "threads": Option(1, whole_number(1, 256), "BLAS threads"),
+    "threads": Option(1, whole_number(1, 256), "BLAS and OpenMP threads"),
 }
-NETWORK = {
-    "hidden": Option("auto", _HIDDEN.or_words("auto"), "hidden layer sizes"),
-    "l2": Option(
-        "auto", NON_NEGATIVE.or_words("auto", "search"), "L2 weight", {"times_auto": [0.03, 3]}
-    ),
-    "multiclass": Option("joint", one_of(*STRATEGIES), "one network, or an ensemble"),
-    "split": Option(0.7, _SHARE.or_words("official"), "which rows train"),
-    "target": Option(None, Kind("a column name", str), "the column that holds the class"),
+READING = {
+    "target": Option(None, _COLUMN, "the column to predict"),
+    "drop": Option([], _COLUMNS, "columns to leave out"),
+    "keep": Option([], _COLUMNS, "columns that are features, whatever they look like"),
+    "encoding": Option(None, Kind("an encoding such as cp1252", _encoding), "of a text file"),
+    "task": Option(None, one_of(*TASKS), "whether the target holds classes or amounts"),
+    "group": Option(None, _COLUMN, "rows that share this column stay on one side of the split"),
+    "test": Option(None, Kind("a file", os.fspath), "a file of test rows"),
+}
+PROTOCOL = {
+    "split": Option("auto", _SPLIT, "which rows train"),
     "dtype": Option("float32", one_of("float32", "float64"), "precision"),
+    "class_weight": Option("none", one_of("none", "balanced"), "weights of the classes"),
     "trials": Option(0, whole_number(0, 10_000), "tuning trials"),
 }
 SEARCH = {
+    "metric": Option(None, one_of(*METRICS), "what a search selects by"),
     "search_once": Option(False, SWITCH, "search on seed 0 alone, for all seeds"),
     "search_epochs": Option(None, whole_number(1, 10**7), "shorter epochs for a search's trials"),
 }
+# What entrants are compared at: every run on a data set has these, and none can be searched.
+COMMON = BUDGET | READING | PROTOCOL | SEARCH
+NETWORK = {
+    "hidden": Option("auto", _HIDDEN.or_words("auto"), "hidden layer sizes"),
+    "activation": Option("relu", one_of("relu", "tanh"), "of the hidden layers"),
+}
+PAIR = {
+    "l2": Option("auto", _L2.or_words("auto", "search"), "L2 weight", {"times_auto": [0.03, 3]}),
+    "multiclass": Option("joint", one_of(*STRATEGIES), "one network, or an ensemble"),
+}
 
 
-def options_of(loss: str | None, optimizer: str, problem: bool = False) -> dict[str, Option]:
-    if optimizer not in OPTIMIZERS:
+def options_of(
+    loss: str | None, optimizer: str | None, problem: bool = False, trainer: str | None = None
+) -> dict[str, Option]:
+    if trainer is not None:
+        if trainer not in TRAINERS:
+            raise unknown("trainer", trainer, TRAINERS)
+        network = NETWORK if issubclass(TRAINERS[trainer], NetworkTrainer) else {}
+        return COMMON | network | TRAINERS[trainer].options
+    if optimizer is None or optimizer not in OPTIMIZERS:
         raise unknown("optimizer", optimizer, OPTIMIZERS)
     if problem:
-        return {**BUDGET, **OPTIMIZERS[optimizer].options}
-    if loss not in LOSSES:
+        return BUDGET | OPTIMIZERS[optimizer].options
+    if loss is None or loss not in LOSSES:
         raise unknown("loss", loss, LOSSES)
-    return {**BUDGET, **NETWORK, **SEARCH, **LOSSES[loss].options, **OPTIMIZERS[optimizer].options}
+    return COMMON | NETWORK | PAIR | LOSSES[loss].options | OPTIMIZERS[optimizer].options
 
 
-def setting_names(loss: str | None, optimizer: str, problem: bool = False) -> set[str]:
-    return set(options_of(loss, optimizer, problem))
+def setting_names(
+    loss: str | None, optimizer: str | None, problem: bool = False, trainer: str | None = None
+) -> set[str]:
+    return set(options_of(loss, optimizer, problem, trainer))
+
+
+def reading_of(settings: Settings) -> Reading:
+    """How a run with these settings reads its data."""
+    rule, _, column = str(settings["split"]).partition(":")
+    given = {name: settings[name] for name in READING}
+    given.update(drop=tuple(given["drop"]), keep=tuple(given["keep"]))
+    return Reading(**given, time=column if rule == "time" else None)
 
 
 def parse_settings(
@@ -112,7 +177,7 @@ def _parse(name: str, option: Option, value: Any) -> Any:
 
 
 def _parse_space(name: str, option: Option, space: Mapping[str, Any]) -> Space:
-    if name in (BUDGET | NETWORK | SEARCH).keys() - {"l2", "hidden"}:
+    if name in COMMON or name == "multiclass":
         raise InputError(f"{name} can't be searched: it is part of what runs are compared at.")
     match list(space.items()):
         case [("choice", [_, *_] as values)]:
