@@ -32,17 +32,24 @@ class Option:
     search: Space | None = None
     # Given the other settings: does this one do anything? If not, it isn't searched.
     applies: Callable[[Settings], bool] | None = None
+    # False if "auto" stands for a method, such as a line search, and not for a number.
+    scalable: bool = True
 
 
-@dataclass(frozen=True)
-class TimesAuto:
-    """A search's value for a setting that may be "auto": a multiple of what that comes to."""
+class TimesAuto(str):
+    """A multiple of what "auto" comes to, as it is typed and stored: 0.3x."""
 
-    factor: float
+    @classmethod
+    def of(cls, factor: float) -> "TimesAuto":
+        return cls(f"{factor}x".replace(".0x", "x"))
+
+    @property
+    def factor(self) -> float:
+        return float(self[:-1])
 
 
 def resolve(asked: Any, automatic: Any) -> Any:
-    """The value of a setting that may be "auto" or, from a search, a multiple of that.
+    """The value of a setting that may be "auto" or a multiple of that.
 
     A multiple carries over from the validation fit to the refit, and to each member of an
     ensemble, whose automatic values differ.

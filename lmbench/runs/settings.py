@@ -4,12 +4,12 @@ import codecs
 import csv
 import os
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from typing import Any
 
 from lmbench.data import Reading
 from lmbench.errors import InputError, choices, unknown
 from lmbench.metrics import METRICS, TASKS
+from lmbench.model.activations import ACTIVATIONS
 from lmbench.model.losses import LOSSES
 from lmbench.optimizers import OPTIMIZERS
 from lmbench.options import (
@@ -19,16 +19,16 @@ from lmbench.options import (
     Option,
     Settings,
     Space,
+    TimesAuto,
     number,
     one_of,
     whole_number,
 )
-from lmbench.trainers.base import TRAINERS, NetworkTrainer
+from lmbench.trainers import TRAINERS, NetworkTrainer
 from lmbench.trainers.multiclass import STRATEGIES
 
 PAPER_LOSSES = ("hinge", "ce", "opt1", "opt2", "opt3", "opt4")
 PAPER_OPTIMIZERS = ("lm", "sgd", "cg", "lbfgs")
-DEFAULT_EPOCHS = 50
 DEFAULT_TRIALS = 16
 
 
@@ -71,6 +71,7 @@ _COLUMN = Kind("a column's name or number", str)
 _COLUMNS = Kind("columns' names or numbers, with commas between them", _column_names)
 # Far above any weight that leaves a network alive, and far below float32's range.
 _L2 = number("a number from 0 to 1,000,000", lambda x: 0 <= x <= 1e6)
+_FACTOR = number("a number above 0, up to 1,000,000", lambda x: 0 < x <= 1e6)
 
 BUDGET = {
     "epochs": Option("auto", _EPOCHS.or_words("auto", "unlimited"), "most epochs"),
@@ -101,7 +102,7 @@ SEARCH = {
 COMMON = BUDGET | READING | PROTOCOL | SEARCH
 NETWORK = {
     "hidden": Option("auto", _HIDDEN.or_words("auto"), "hidden layer sizes"),
-    "activation": Option("relu", one_of("relu", "tanh"), "of the hidden layers"),
+    "activation": Option("relu", one_of(*ACTIVATIONS), "of the hidden layers"),
 }
 PAIR = {
     "l2": Option("auto", _L2.or_words("auto", "search"), "L2 weight", {"times_auto": [0.03, 3]}),
@@ -157,9 +158,6 @@ def parse_settings(
                 settings[name] = option.search
     elif spaces := [name for name, value in settings.items() if isinstance(value, dict)]:
         raise InputError(f"{spaces[0]} is a search space, which needs --tune or --trials.")
-    if not is_searched(settings):
-        # They change nothing, so they must not make it another run.
-        settings.update({name: SEARCH[name].default for name in SEARCH if name in settings})
     return settings
 
 
@@ -170,10 +168,14 @@ def is_searched(settings: Mapping[str, Any]) -> bool:
 def _parse(name: str, option: Option, value: Any) -> Any:
     if isinstance(value, Mapping):
         return _parse_space(name, option, value)
+    scalable = _is_scalable(name, option)
     try:
+        if scalable and (text := str(value).strip().lower()).endswith("x"):
+            return TimesAuto.of(_FACTOR.convert(text[:-1]))
         return option.kind.convert(value)
     except (ValueError, TypeError, OverflowError):
-        raise InputError(f"{name} must be {option.kind.description}, not {value!r}.") from None
+        expected = option.kind.description + " or a multiple of auto such as 0.3x" * scalable
+        raise InputError(f"{name} must be {expected}, not {value!r}.") from None
 
 
 def _parse_space(name: str, option: Option, space: Mapping[str, Any]) -> Space:
@@ -182,14 +184,22 @@ def _parse_space(name: str, option: Option, space: Mapping[str, Any]) -> Space:
     match list(space.items()):
         case [("choice", [_, *_] as values)]:
             return {"choice": [_parse(name, option, value) for value in values]}
-        case [("times_auto", [_, _] as ends)] if option.default == "auto" and _is_real(option):
-            return {"times_auto": _parse_range(name, replace(option, kind=POSITIVE), ends)}
+        case [("times_auto", [_, _] as ends)] if _is_scalable(name, option):
+            return {"times_auto": _parse_range(name, Option(1, _FACTOR, "a multiple"), ends)}
+        case [("times_auto", [_, _])]:
+            raise InputError(
+                f"{name} has no automatic number to multiply: search {{log: [LOW, HIGH]}}."
+            )
         case [("log", [_, _] as ends)] if _is_real(option):
             return {"log": _parse_range(name, option, ends)}
     raise InputError(
         f"The search space of {name} must be {{choice: [A, B, ...]}} or, for a setting that takes "
         "fractions, {log: [LOW, HIGH]}."
     )
+
+
+def _is_scalable(name: str, option: Option) -> bool:
+    return option.default == "auto" and option.scalable and name not in COMMON and _is_real(option)
 
 
 def _is_real(option: Option) -> bool:
@@ -200,5 +210,5 @@ def _is_real(option: Option) -> bool:
 
 
 def _parse_range(name: str, option: Option, ends: Sequence[object]) -> list[float]:
-    positive = replace(option, kind=POSITIVE)
+    positive = Option(1, POSITIVE, "an end of a range")
     return sorted(_parse(name, option, _parse(name, positive, end)) for end in ends)

@@ -1,6 +1,6 @@
 """What every trainer has, and the registry of them."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
@@ -9,10 +9,14 @@ from scipy.special import softmax
 
 from lmbench.metrics import CLASSIFY, REGRESS, TASKS
 from lmbench.model.interfaces import Array
+from lmbench.model.network import Network
 from lmbench.options import Option, Settings, resolve
 from lmbench.trainers.clock import Budget, Timed
+from lmbench.trainers.multiclass import Predictor
 
 DEFAULT_EPOCHS = 50
+WARM_UP_ROWS = 40
+WEIGHTS_STREAM = 101  # of the seed, apart from those that split and shuffle the rows
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,6 +31,10 @@ class Rows:
     @property
     def task(self) -> str:
         return CLASSIFY if self.n_classes else REGRESS
+
+    @property
+    def n_outputs(self) -> int:
+        return max(1, self.n_classes)
 
     def sample(self, count: int) -> "Rows":
         """The first rows, and one of every class."""
@@ -64,7 +72,11 @@ class Trainer(Timed):
 
     def scores(self, x: Array) -> Array:
         """A column for each class, the highest being the prediction; or the scaled target."""
-        raise NotImplementedError
+        return self.predictor().scores(x)
+
+    def predictor(self) -> Predictor:
+        """The model as plain weights, if it is `savable`."""
+        raise NotImplementedError("a trainer must define `scores`")
 
     def probabilities(self, scores: Array) -> Array | None:
         return softmax(scores.astype(np.float64), axis=1) if self.log_probabilities else None
@@ -80,7 +92,51 @@ class Trainer(Timed):
 
 
 class NetworkTrainer(Trainer):
-    pass
+    """Trains the run's own network with another library: write `train` and `layers`.
+
+    It takes `hidden` and `activation`, and its model is scored and saved as a pair's is.
+    """
+
+    savable = True
+
+    def __init__(self, rows: Rows, settings: Settings, seed: int) -> None:
+        super().__init__(rows, settings, seed)
+        self.hidden: list[int] = settings["hidden"]
+        self.activation: str = settings["activation"]
+        self.network = Network(rows.x.shape[1], self.hidden, rows.n_outputs, self.activation)
+
+    def first_layers(self) -> list[Array]:
+        """The weights that every pair starts from on this seed, in the form of `layers`."""
+        rng = np.random.default_rng([self.seed, WEIGHTS_STREAM])
+        return self.network.layers(self.network.initial_weights(rng, self.rows.x.dtype))
+
+    def layers(self) -> Sequence[Array]:
+        """Each layer's matrix: a row for each input and then one of biases, a column a unit."""
+        raise NotImplementedError
+
+    def predictor(self) -> Predictor:
+        return predictor_of(self.network, self.layers(), self.rows)
+
+    @property
+    def n_parameters(self) -> int:
+        return self.network.n_parameters
+
+
+def predictor_of(network: Network, layers: Sequence[Array], rows: Rows) -> Predictor:
+    matrices = [np.asarray(layer, rows.x.dtype) for layer in layers]
+    if (shapes := [matrix.shape for matrix in matrices]) != network.shapes:
+        raise ValueError(f"the layers must have the shapes {network.shapes}, not {shapes}")
+    return Predictor(network, rows.n_classes, [((), np.concatenate(matrices, axis=None))])
+
+
+_seen: set[Hashable] = set()
+
+
+def is_first(*key: Hashable) -> bool:
+    """True once for each key in a process: for a warm-up that need not be repeated."""
+    first = key not in _seen
+    _seen.add(key)
+    return first
 
 
 TrainerType = type[Trainer]

@@ -1,25 +1,28 @@
-"""The BLAS libraries of this process."""
+"""The BLAS and OpenMP libraries of this process."""
 
+import sys
 from contextlib import AbstractContextManager
-from functools import cache
+from functools import cache, lru_cache
 
 import scipy.linalg  # noqa: F401 (SciPy has a BLAS of its own, which must be loaded to be seen)
 from threadpoolctl import ThreadpoolController
 
 
-@cache
-def _libraries() -> ThreadpoolController:
-    # Finding them takes milliseconds: as long as a small run.
-    return ThreadpoolController().select(user_api="blas")
+@lru_cache(maxsize=1)
+def _libraries(n_modules: int) -> ThreadpoolController:
+    # Finding them takes as long as a small run, so they are looked for only after an import.
+    return ThreadpoolController()
 
 
-def blas_threads(count: int) -> AbstractContextManager[object]:
-    return _libraries().limit(limits=count)
+def limit_threads(count: int) -> AbstractContextManager[object]:
+    return _libraries(len(sys.modules)).limit(limits=count)
+
+
+blas_threads = limit_threads
 
 
 @cache
 def blas_kernel() -> str:
-    names = {
-        f"{lib['internal_api']} {lib.get('architecture') or ''}" for lib in _libraries().info()
-    }
-    return ", ".join(sorted(name.strip() for name in names)) or "unknown"
+    found = _libraries(len(sys.modules)).select(user_api="blas").info()
+    names = {f"{lib['internal_api']} {lib.get('architecture') or ''}".strip() for lib in found}
+    return ", ".join(sorted(names)) or "unknown"
