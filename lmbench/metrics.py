@@ -71,6 +71,10 @@ class Metric:
         value = self.formula(predictions) if predictions.task == self.task else None
         return value if value is not None and math.isfinite(value) else None
 
+    @property
+    def is_share(self) -> bool:
+        return self.pattern.endswith("%")
+
     def text(self, value: float) -> str:
         return format(value, self.pattern)
 
@@ -177,4 +181,6 @@ def confusion(p: Predictions) -> list[list[float]] | None:
     """A row for each true class, and a column for each predicted one."""
     if p.task == REGRESS or (n := p.scores.shape[1]) > MOST_CONFUSION_CLASSES:
         return None
-    return np.bincount(p.truth.astype(np.intp) * n + p.labels, p.weights, n * n).reshape(n, n).tolist()
+    return (
+        np.bincount(p.truth.astype(np.intp) * n + p.labels, p.weights, n * n).reshape(n, n).tolist()
+    )

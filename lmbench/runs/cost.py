@@ -62,7 +62,7 @@ def _shape(spec: RunSpec, dataset: Dataset) -> tuple[dict[str, Any], Size, int]:
     strategy, n_classes = settings["multiclass"], len(dataset.classes)
     n_outputs = n_classes if strategy == "joint" else 2
     hidden = hidden_sizes(settings, dataset)
-    n_rows = dataset.n_rows * (0.85 if settings["split"] == "official" else settings["split"])
+    n_rows = dataset.n_rows * (0.85 if isinstance(settings["split"], str) else settings["split"])
     if strategy == "ovo":
         n_rows *= 2 / n_classes
     n_parameters = Network(dataset.n_features, hidden, n_outputs).n_parameters

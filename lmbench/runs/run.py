@@ -16,8 +16,9 @@ from lmbench.runs.cost import memory_bytes
 from lmbench.runs.search import hidden_sizes, run_search, start_fit
 from lmbench.runs.settings import is_searched
 from lmbench.runs.spec import RunSpec
+from lmbench.trainers.clock import Checkpoint
 from lmbench.trainers.fit import why_incompatible
-from lmbench.trainers.loop import Checkpoint, Training
+from lmbench.trainers.loop import Training
 from lmbench.trainers.threads import blas_threads
 
 Watcher = Callable[[HistoryPoint], None]
@@ -35,6 +36,7 @@ def execute(
     search: Search | None = None,
     workers: int = 1,
     on_epoch: Watcher | None = None,
+    on_fit: Callable[[], None] | None = None,
 ) -> Record:
     """`search` is that of an earlier run with the same `shared_search`."""
     if reason := _why_skipped(spec, dataset):

@@ -29,8 +29,10 @@ def start_fit(
     settings = {**spec.settings, **values}
     for name, value in values.items():
         if isinstance(value, dict):
-            settings[name] = TimesAuto(value["times_auto"])
+            settings[name] = TimesAuto.of(value["times_auto"])
     settings["hidden"] = hidden_sizes(settings, dataset)
+    if settings["split"] == "auto":
+        settings["split"] = 0.7
     rows = prepare(
         dataset, split=settings["split"], seed=seed, dtype=settings["dtype"], validation=validation
     )

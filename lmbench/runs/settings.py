@@ -6,9 +6,8 @@ import os
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from lmbench.data import Reading
 from lmbench.errors import InputError, choices, unknown
-from lmbench.metrics import METRICS, TASKS
+from lmbench.metrics import CLASSIFY, METRICS, TASKS
 from lmbench.model.activations import ACTIVATIONS
 from lmbench.model.losses import LOSSES
 from lmbench.optimizers import OPTIMIZERS
@@ -108,6 +107,7 @@ PAIR = {
     "l2": Option("auto", _L2.or_words("auto", "search"), "L2 weight", {"times_auto": [0.03, 3]}),
     "multiclass": Option("joint", one_of(*STRATEGIES), "one network, or an ensemble"),
 }
+TASK_ONLY = {"multiclass": CLASSIFY, "class_weight": CLASSIFY}
 
 
 def options_of(
@@ -133,8 +133,10 @@ def setting_names(
     return set(options_of(loss, optimizer, problem, trainer))
 
 
-def reading_of(settings: Settings) -> Reading:
+def reading_of(settings: Settings) -> Any:
     """How a run with these settings reads its data."""
+    from lmbench.data import Reading
+
     rule, _, column = str(settings["split"]).partition(":")
     given = {name: settings[name] for name in READING}
     given.update(drop=tuple(given["drop"]), keep=tuple(given["keep"]))

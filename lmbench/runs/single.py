@@ -3,7 +3,7 @@
 import sys
 from collections.abc import Mapping, Sequence
 from contextlib import redirect_stdout
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -19,7 +19,7 @@ from lmbench.results.record import HistoryPoint, Record
 from lmbench.runs.plugins import activate, read_plugin
 from lmbench.runs.run import execute
 from lmbench.runs.settings import DEFAULT_TRIALS
-from lmbench.runs.spec import RunSpec, check_spec, make_spec
+from lmbench.runs.spec import RunSpec, bind, make_spec
 from lmbench.sweeps.names import spelling
 from lmbench.sweeps.progress import Show, progress_line
 
@@ -89,9 +89,7 @@ def _checked(request: RunRequest) -> tuple[RunSpec, Dataset | None]:
         dataset = load_dataset(spelling(name), spec.settings["target"])
     else:
         dataset = dataset_from_frame(request.frame, name, spec.settings["target"])
-    spec = replace(spec, dataset=dataset.name)
-    check_spec(spec, dataset)
-    return spec, dataset
+    return bind(spec, dataset), dataset
 
 
 def _show_epoch(show: Show, spec: RunSpec, point: HistoryPoint) -> None:

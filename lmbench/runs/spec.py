@@ -14,7 +14,7 @@ from lmbench.metrics import CLASSIFY, METRICS, REGRESS, metric_for
 from lmbench.model.losses import LOSSES
 from lmbench.model.problems import PROBLEMS
 from lmbench.options import Option
-from lmbench.runs.settings import SEARCH, is_searched, options_of, parse_settings
+from lmbench.runs.settings import SEARCH, TASK_ONLY, is_searched, options_of, parse_settings
 from lmbench.trainers import TRAINERS
 from lmbench.trainers.base import DEFAULT_EPOCHS
 
@@ -87,7 +87,9 @@ def make_spec(
         settings.update({name: option.default for name, option in SEARCH.items()})
     if settings.get("test"):
         settings["test"] = dataset_spelling(settings["test"])
-    spec = RunSpec(dataset, None if problem else loss, optimizer, int(seed), settings, trainer, metric)
+    spec = RunSpec(
+        dataset, None if problem else loss, optimizer, int(seed), settings, trainer, metric
+    )
     _check_epochs(spec)
     return spec
 
@@ -119,10 +121,10 @@ def bind(spec: RunSpec, dataset: Dataset | None) -> RunSpec:
     if dataset is None:
         return spec
     _check_task(spec, dataset)
-    metric = metric_for(spec.metric, dataset.task).name
-    settings = {**spec.settings, "task": dataset.task}
+    metric = metric_for(spec.metric, getattr(dataset, "task", CLASSIFY)).name
+    settings = {**spec.settings, "task": getattr(dataset, "task", CLASSIFY)}
     if settings["split"] == "auto":
-        settings["split"] = dataset.default_split
+        settings["split"] = getattr(dataset, "default_split", 0.7)
     if is_searched(settings):
         settings["metric"] = metric
     _check_split(settings, dataset)
@@ -130,7 +132,7 @@ def bind(spec: RunSpec, dataset: Dataset | None) -> RunSpec:
 
 
 def _check_task(spec: RunSpec, dataset: Dataset) -> None:
-    task = dataset.task
+    task = getattr(dataset, "task", CLASSIFY)
     fact = f"{dataset.name} is read as a {_TASK_NAMES[task]} task"
     other = f"give --task {CLASSIFY if task == REGRESS else REGRESS}"
     if not suits(spec, task):
@@ -145,8 +147,8 @@ def _check_task(spec: RunSpec, dataset: Dataset) -> None:
         raise InputError(
             f"{fact}, which {spec.metric} doesn't measure. Use one of {metrics}, or {other}."
         )
-    for name, neutral in (("class_weight", "none"), ("multiclass", "joint")):
-        if task == REGRESS and spec.settings.get(name, neutral) != neutral:
+    for name in TASK_ONLY.keys() & spec.settings.keys():
+        if task != TASK_ONLY[name] and spec.settings[name] != spec.options[name].default:
             raise InputError(f"{fact}, which has no classes: leave out {name}.")
 
 

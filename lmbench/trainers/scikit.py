@@ -73,9 +73,7 @@ def _unchecked() -> Iterator[None]:
     import sklearn
     from sklearn.exceptions import ConvergenceWarning
 
-    checks = sklearn.config_context(
-        assume_finite=True, skip_parameter_validation=True
-    )
+    checks = sklearn.config_context(assume_finite=True, skip_parameter_validation=True)
     with checks, warnings.catch_warnings():
         warnings.simplefilter("ignore", ConvergenceWarning)
         warnings.filterwarnings("ignore", "The number of unique classes|Got `batch_size`")
@@ -105,7 +103,9 @@ class Linear(_Scikit):
         rows, penalty = self.rows, self.settings["penalty"]
         if not rows.n_classes:
             # One solve of the normal equations, whose condition float32 can't hold.
-            self.model = library.Ridge(alpha=penalty).fit(rows.x.astype(float), rows.y, rows.weights)
+            self.model = library.Ridge(alpha=penalty).fit(
+                rows.x.astype(float), rows.y, rows.weights
+            )
             self.epochs = 1
             raise Stop("converged")
         self.model = library.LogisticRegression(C=1 / penalty, warm_start=True)
@@ -202,7 +202,8 @@ class Mlp(_Scikit, NetworkTrainer):
         )
         try:
             if budget.is_timed or isinstance(budget.epochs, float):
-                return self._fit_in_parts(budget)
+                self._fit_in_parts(budget)
+                return
             self.model.set_params(max_iter=budget.epochs)
             self.epochs = self.model.fit(rows.x, rows.y, sample_weight=rows.weights).n_iter_
         except ValueError as error:

@@ -3,6 +3,7 @@ import pytest
 
 from lmbench.model.problems import PROBLEMS
 from lmbench.optimizers import Optimizer, Stop
+from lmbench.trainers import clock as clock_module
 from lmbench.trainers import loop
 from tests.numerics import blobs, fit_on
 
@@ -10,7 +11,7 @@ from tests.numerics import blobs, fit_on
 @pytest.fixture
 def clock(monkeypatch):
     now = [0.0]
-    monkeypatch.setattr(loop, "process_time", lambda: now[0])
+    monkeypatch.setattr(clock_module, "process_time", lambda: now[0])
     return now
 
 
