@@ -4,9 +4,9 @@ import hashlib
 from collections.abc import Sequence
 from pathlib import Path
 
-from lmbench.data.cache import cache_folder
 from lmbench.errors import InputError
-from lmbench.results.record import Record
+from lmbench.files import cache_folder
+from lmbench.results.record import Record, is_done
 from lmbench.results.store import Store
 
 
@@ -15,36 +15,37 @@ def open_store(folder: Path) -> Store:
     store = Store(folder)
     try:
         folder.mkdir(parents=True, exist_ok=True)
-        store.read_new()
-        store.path.open("ab").close()
-    except (PermissionError, FileExistsError, NotADirectoryError, IsADirectoryError) as error:
-        raise InputError(f"Can't keep results in {folder}: {error.strerror}.") from error
+        stored = store.read_new()
+        with store.lock:
+            store.path.open("ab").close()
+    except OSError as error:
+        place = error.filename or folder
+        raise InputError(f"Can't keep results in {place}: {error.strerror}.") from error
     spare = _spare(folder)
     if spare.path.exists():
         with spare.lock:
             for record in spare.read_new():
-                add_once(store, record)
+                if record not in stored:
+                    store.append(record)
             spare.path.unlink(missing_ok=True)
+        store.read_new()
     return store
 
 
-def add_once(store: Store, record: Record) -> None:
+def add_once(store: Store, record: Record, rerun: bool = False) -> None:
     """Append the record, unless the folder already has this result, say from another sweep."""
     with store.lock:
         store.read_new()
         earlier = store.by_key.get(record["key"])
-        if earlier is None or _supersedes(record, earlier):
+        if earlier is None or _is_news(record, earlier, rerun):
             store.append(record)
             store.read_new()
 
 
-def is_done(record: Record | None) -> bool:
-    """A failed run is tried again. So is a skipped one: this machine may have the memory."""
-    return record is not None and record["status"] not in ("failed", "skipped")
-
-
-def _supersedes(record: Record, earlier: Record) -> bool:
-    return not is_done(earlier) and not record["status"] == earlier["status"] == "skipped"
+def _is_news(record: Record, earlier: Record, rerun: bool) -> bool:
+    if record["status"] == earlier["status"] == "skipped":
+        return record["reason"] != earlier["reason"]
+    return rerun or not is_done(earlier)
 
 
 def rescue(store: Store, records: Sequence[Record], error: OSError) -> OSError:

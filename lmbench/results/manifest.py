@@ -1,29 +1,41 @@
 """The list of runs that a sweep asked for, by which a report knows missing and stray ones."""
 
-import hashlib
 import json
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from lmbench.errors import InputError
-from lmbench.results.record import FORMAT
-from lmbench.results.store import Store, check_format
+import msgspec
+
+from lmbench.files import write_file
+from lmbench.results.format1 import migrate_manifest
+from lmbench.results.formats import format_of, naming_damage, read_json
+from lmbench.results.identity import digest
+from lmbench.results.record import FORMAT, Code, Task
 
 MANIFESTS_FOLDER = "sweeps"
+_NAMES = "[0-9a-f]" * 16 + ".json"  # the folder may be the user's too
 
 
 @dataclass(frozen=True)
 class AskedRun:
+    """But for `label`, these are fields of the run's record."""
+
     key: str
     dataset: str
     loss: str | None
-    optimizer: str
+    optimizer: str | None
+    trainer: str | None
+    entrant: str
+    task: Task
     seed: int
     settings: dict[str, Any]
-    label: str | None
+    given: dict[str, Any]
     data_fingerprint: str | None
     code_fingerprint: str
+    code: Code
+    label: str | None = None
 
 
 @dataclass(frozen=True)
@@ -34,32 +46,37 @@ class Manifest:
     report: dict[str, Any]  # the plan's `report:` mapping
     unavailable: dict[str, str]  # data set -> why it can't be had
     runs: list[AskedRun]
+    refused: dict[str, str] = field(default_factory=dict)  # data set -> what is wrong with it
+    metric: str | None = None
+    baseline: str | None = None
+    plugins: list[str] = field(default_factory=list)  # their paths
+    plan_file: str | None = None
+    plan_text: str | None = None
+
+
+def asked_run(record: Mapping[str, Any], label: str | None = None) -> AskedRun:
+    names = AskedRun.__dataclass_fields__.keys() - {"label"}
+    return AskedRun(label=label, **{name: record[name] for name in names})
 
 
 def write_manifest(folder: Path, manifest: Manifest) -> None:
-    """Write it whole or not at all, over any earlier one that asked for the same runs."""
+    """Write it over any earlier one that asked for the same runs."""
     asked = sorted({(run.key, run.label or "") for run in manifest.runs})
-    digest = hashlib.sha256(json.dumps(asked).encode()).hexdigest()[:16]
-    path = folder / MANIFESTS_FOLDER / f"{digest}.json"
-    path.parent.mkdir(parents=True, exist_ok=True)
+    path = folder / MANIFESTS_FOLDER / f"{digest(asked)}.json"
+    if path.exists() or path.is_symlink():
+        _read(path)  # refuses what is not a manifest
     text = json.dumps({"format": FORMAT, **vars(manifest)}, default=vars, allow_nan=False)
-    with Store(folder).lock:
-        draft = path.with_suffix(".draft")
-        draft.write_text(text + "\n", encoding="utf-8")
-        draft.replace(path)
+    write_file(path, text.encode() + b"\n")
 
 
 def read_manifests(folder: Path) -> list[Manifest]:
     """The folder's sweeps, oldest first."""
-    manifests = [_read(path) for path in sorted((folder / MANIFESTS_FOLDER).glob("*.json"))]
+    manifests = [_read(path) for path in sorted((folder / MANIFESTS_FOLDER).glob(_NAMES))]
     return sorted(manifests, key=lambda manifest: manifest.written_at)
 
 
 def _read(path: Path) -> Manifest:
-    try:
-        content = json.loads(path.read_bytes())
-    except ValueError as error:
-        raise InputError(f"{path} is damaged. Delete it and run its sweep again.") from error
-    check_format(content, str(path))
-    del content["format"]
-    return Manifest(**{**content, "runs": [AskedRun(**run) for run in content["runs"]]})
+    content = read_json(path)
+    is_format_1 = format_of(content, str(path)) == 1
+    with naming_damage(content, str(path)):
+        return msgspec.convert(migrate_manifest(content) if is_format_1 else content, Manifest)

@@ -1,38 +1,68 @@
 """The record of a run. docs/records.md describes each field."""
 
+from collections.abc import Mapping
 from datetime import UTC, datetime
-from typing import Any, TypedDict
+from typing import Any, Literal, NotRequired, TypedDict
 
-from lmbench.data import Dataset
-from lmbench.runs.provenance import cpu_name, identify, versions
-from lmbench.runs.spec import RunSpec
-from lmbench.trainers.threads import blas_kernel
+FORMAT = 2
 
-FORMAT = 1
+Status = Literal["finished", "converged", "stalled", "out_of_time", "diverged", "skipped", "failed"]
+Task = Literal["classify", "regress", "problem"]
+UNTRAINED = ("skipped", "failed")
+
+# Each part that a run used, to its revision, its version or a hash of its source.
+Code = dict[str, int | str]
 
 
 class HistoryPoint(TypedDict):
     epoch: float
     cpu_seconds: float
-    train_loss: float
+    train_loss: float | None
     test_accuracy: float | None
+    data_loss: NotRequired[float | None]
+    test_rmse: NotRequired[float | None]
 
 
-class Search(TypedDict):
+class Trial(TypedDict):
     values: dict[str, Any]
-    validation_accuracy: float
+    score: float | None
+    status: str
+
+
+class Search1(TypedDict):
+    """A search's fields in format 1."""
+
+    values: dict[str, Any]
+    validation_accuracy: float | None
     trials: int
     cpu_seconds: float
 
 
-class Record(TypedDict):
+class Search(Search1):
+    metric: str
+    validation_score: float | None
+    scores: list[Trial] | None
+
+
+class SplitFacts(TypedDict):
+    name: str
+    text: str
+    repeated_share: float | None
+    n_validation: int
+    n_test_groups: int | None
+    fixed: bool
+
+
+class CommonFields(TypedDict):
+    """The fields that are the same in formats 1 and 2."""
+
     format: int
     key: str
     dataset: str
     loss: str | None
-    optimizer: str
+    optimizer: str | None
     seed: int
-    status: str
+    status: Status
     reason: str | None
     test_accuracy: float | None
     majority_accuracy: float | None
@@ -47,7 +77,6 @@ class Record(TypedDict):
     n_parameters: int | None
     settings: dict[str, Any]
     chosen: dict[str, Any]
-    search: Search | None
     history: list[HistoryPoint]
     data_fingerprint: str | None
     code_fingerprint: str
@@ -59,44 +88,43 @@ class Record(TypedDict):
     finished_at: str
 
 
-def unfinished(
-    spec: RunSpec, dataset: Dataset | None, status: str, reason: str | None, workers: int = 1
-) -> Record:
-    """A record with no results in it."""
-    identity = identify(spec, dataset)
-    return Record(
-        format=FORMAT,
-        key=identity.key,
-        dataset=spec.dataset,
-        loss=spec.loss,
-        optimizer=spec.optimizer,
-        seed=spec.seed,
-        status=status,
-        reason=reason,
-        test_accuracy=None,
-        majority_accuracy=None,
-        train_loss=None,
-        cpu_seconds=None,
-        wall_seconds=None,
-        epochs=None,
-        n_train=None,
-        n_test=None,
-        n_features=None,
-        n_classes=None,
-        n_parameters=None,
-        settings=spec.settings,
-        chosen={},
-        search=None,
-        history=[],
-        data_fingerprint=identity.data_fingerprint,
-        code_fingerprint=identity.code_fingerprint,
-        versions=versions(),
-        cpu=cpu_name(),
-        blas=blas_kernel(),
-        threads=spec.settings["threads"],
-        workers=workers,
-        finished_at=now(),
-    )
+class Record(CommonFields):
+    trainer: str | None
+    entrant: str
+    task: Task
+    given: dict[str, Any]
+    metrics: dict[str, float | None]
+    trivial: dict[str, float | None]
+    confusion: list[list[float]] | None
+    flaw: str | None
+    split: SplitFacts | None
+    search: Search | None
+    clock_tick: float | None
+    code: Code
+    plugins: list[str]
+    savable: bool
+    migrated: bool
+
+
+def is_done(record: Record | None) -> bool:
+    """A failed run is tried again. So is a skipped one: this machine may have the memory."""
+    return record is not None and record["status"] not in UNTRAINED
+
+
+def is_trouble(record: Record) -> bool:
+    """Whether the run makes its command exit with 1."""
+    return record["status"] in ("diverged", "failed")
+
+
+def title(run: Mapping[str, Any]) -> str:
+    return f"{run['entrant']} on {run['dataset']}, seed {run['seed']}"
+
+
+def unfinished(*args: Any, **keywords: Any) -> Record:
+    """Moved to runs/provenance.py; this goes once its callers have followed."""
+    from lmbench.runs import provenance
+
+    return provenance.unfinished(*args, **keywords)
 
 
 def now() -> str:

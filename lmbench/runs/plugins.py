@@ -13,6 +13,7 @@ from lmbench.errors import InputError
 from lmbench.model.checks import find_fault
 from lmbench.model.losses import LOSSES
 from lmbench.optimizers import OPTIMIZERS
+from lmbench.results.identity import digest
 
 _REGISTRIES: dict[str, dict[str, Any]] = {"loss": LOSSES, "optimizer": OPTIMIZERS}
 
@@ -23,6 +24,14 @@ class Plugin:
 
     name: str
     source: str
+
+    @property
+    def path(self) -> str:
+        return self.name
+
+    @property
+    def revision(self) -> str:
+        return digest(self.source)
 
 
 _active: list[Plugin] = []
@@ -52,10 +61,9 @@ def activate(plugins: Iterable[Plugin]) -> None:
     _active.extend(wanted)
 
 
-def sources_of(loss: str | None, optimizer: str) -> list[str]:
-    """The plug-in code that this pair runs."""
-    names = [("loss", loss), ("optimizer", optimizer)]
-    return [_owners[name].source for name in names if name in _owners]
+def plugin_parts() -> dict[str, Plugin]:
+    """The parts, such as `loss focal`, that the plug-ins in force have registered."""
+    return {f"{kind} {name}": plugin for (kind, name), plugin in _owners.items()}
 
 
 def _unregister() -> None:

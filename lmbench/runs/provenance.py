@@ -1,65 +1,132 @@
-"""What a run is known by, and where it was made."""
+"""A run's record before it has results: what the run is known by, and where it is made."""
 
-import hashlib
-import json
 import platform
 from functools import cache
-from importlib.metadata import version
+from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any
 
 import numpy as np
 import scipy
 
 import lmbench
 from lmbench.data import Dataset
-from lmbench.runs.plugins import sources_of
+from lmbench.results.identity import given_settings, parts_of, with_key
+from lmbench.results.manifest import AskedRun
+from lmbench.results.record import FORMAT, Code, Record, Status, now
+from lmbench.runs.plugins import plugin_parts
+from lmbench.runs.revisions import REVISIONS
+from lmbench.runs.settings import options_of
 from lmbench.runs.spec import RunSpec
-
-# All code between a loaded data set and a run's numbers.
-NUMERICAL_CODE = (
-    "options.py",
-    "model/**/*.py",
-    "optimizers/**/*.py",
-    "trainers/**/*.py",
-    "data/prepare/*.py",
-    "runs/run.py",
-    "runs/search.py",
-)
+from lmbench.trainers.threads import blas_kernel
 
 
-class Identity(NamedTuple):
-    key: str
-    data_fingerprint: str | None
-    code_fingerprint: str
+def identify(spec: RunSpec, dataset: Dataset | None) -> AskedRun:
+    """`spec` must be bound to its data."""
+    trainer = getattr(spec, "trainer", None)
+    run: dict[str, Any] = {
+        "dataset": spec.dataset,
+        "loss": spec.loss,
+        "optimizer": spec.optimizer,
+        "trainer": trainer,
+        "entrant": trainer or "/".join(filter(None, [spec.loss, spec.optimizer])),
+        "task": "problem" if spec.is_problem else spec.settings.get("task", "classify"),
+        "seed": spec.seed,
+        "settings": spec.settings,
+        "given": given_settings(spec.settings, _defaults(spec)),
+        "data_fingerprint": dataset.fingerprint if dataset else None,
+    }
+    plugged = plugin_parts()
+    code: Code = {
+        part: plugged[part].revision if part in plugged else REVISIONS.get(part, 1)
+        for part in parts_of(run)
+    }
+    # NumPy's minor releases change rounding at most, which another processor does too.
+    code["numpy"] = np.__version__.partition(".")[0]
+    for library in _libraries(spec, dataset):
+        code[library] = ".".join(_version(library).split(".")[:2])
+    return AskedRun(**with_key({**run, "code": code}))
 
 
-def identify(spec: RunSpec, dataset: Dataset | None) -> Identity:
-    data = dataset.fingerprint if dataset else None
-    text_library = [_text_library()] if dataset and dataset.scaling == "text" else []
-    code = _digest([_own_code(), *text_library, *sources_of(spec.loss, spec.optimizer)])
-    key = _digest([spec.dataset, spec.loss, spec.optimizer, spec.seed, spec.settings, data, code])
-    return Identity(key, data, code)
+def _defaults(spec: RunSpec) -> dict[str, Any]:
+    """Without `epochs` and `split`, whose defaults depend on the data and the entrant."""
+    trainer = [spec.trainer] if getattr(spec, "trainer", None) else []
+    options = options_of(spec.loss, spec.optimizer, spec.is_problem, *trainer)
+    is_tuned = spec.settings.get("trials")
+    defaults = {
+        name: option.search if is_tuned and option.search else option.default
+        for name, option in options.items()
+        if name not in ("epochs", "split")
+    }
+    return defaults | {"task": "classify"}
 
 
-def _digest(parts: list[object]) -> str:
-    return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()[:16]
+def _libraries(spec: RunSpec, dataset: Dataset | None) -> list[str]:
+    """Those whose own methods the run uses."""
+    return ["scikit-learn"] if dataset and dataset.scaling == "text" else []
 
 
 @cache
-def _own_code() -> str:
-    package = Path(lmbench.__file__).parent
-    files = []
-    for pattern in NUMERICAL_CODE:
-        if not (matches := sorted(package.glob(pattern))):
-            raise FileNotFoundError(f"No file of lmbench matches {pattern}.")
-        files += matches
-    return _digest([np.__version__, scipy.__version__, *(f.read_text("utf-8") for f in files)])
+def _version(library: str) -> str:
+    try:
+        return version(library)
+    except PackageNotFoundError:
+        return "absent"
 
 
-@cache
-def _text_library() -> str:
-    return version("scikit-learn")
+def unfinished(
+    spec: RunSpec, dataset: Dataset | None, status: Status, reason: str | None, workers: int = 1
+) -> Record:
+    """A record with no results in it."""
+    asked = identify(spec, dataset)
+    plugged = plugin_parts()
+    return Record(
+        format=FORMAT,
+        key=asked.key,
+        dataset=asked.dataset,
+        entrant=asked.entrant,
+        loss=asked.loss,
+        optimizer=asked.optimizer,
+        trainer=asked.trainer,
+        task=asked.task,
+        seed=asked.seed,
+        status=status,
+        reason=reason,
+        flaw=None,
+        metrics={},
+        trivial={},
+        confusion=None,
+        test_accuracy=None,
+        majority_accuracy=None,
+        train_loss=None,
+        cpu_seconds=None,
+        wall_seconds=None,
+        epochs=None,
+        n_train=None,
+        n_test=None,
+        n_features=None,
+        n_classes=None,
+        n_parameters=None,
+        split=None,
+        settings=asked.settings,
+        given=asked.given,
+        chosen={},
+        search=None,
+        history=[],
+        data_fingerprint=asked.data_fingerprint,
+        code_fingerprint=asked.code_fingerprint,
+        code=asked.code,
+        plugins=list(dict.fromkeys(plugged[part].path for part in asked.code if part in plugged)),
+        savable=not spec.is_problem,
+        versions=versions() | {name: _version(name) for name in _libraries(spec, dataset)},
+        cpu=cpu_name(),
+        blas=blas_kernel(),
+        clock_tick=None,
+        threads=spec.settings["threads"],
+        workers=workers,
+        finished_at=now(),
+        migrated=False,
+    )
 
 
 def versions() -> dict[str, str]:

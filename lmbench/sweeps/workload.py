@@ -6,9 +6,8 @@ from datetime import UTC, datetime
 
 from lmbench.data import Dataset, load_dataset
 from lmbench.errors import DataUnavailable, InputError
-from lmbench.results.folder import is_done
 from lmbench.results.manifest import AskedRun, Manifest
-from lmbench.results.record import Record
+from lmbench.results.record import Record, is_done
 from lmbench.runs import cost
 from lmbench.runs.plugins import Plugin, activate, read_plugin
 from lmbench.runs.provenance import identify
@@ -56,17 +55,7 @@ def gather(request: SweepRequest) -> Workload:
             check_spec(spec, dataset)
         identity = identify(spec, dataset)
         jobs.setdefault(identity.key, Job(identity.key, spec, dataset, cost.seconds(spec, dataset)))
-        asked[identity.key, run.label] = AskedRun(
-            key=identity.key,
-            dataset=spec.dataset,
-            loss=spec.loss,
-            optimizer=spec.optimizer,
-            seed=spec.seed,
-            settings=dict(spec.settings),
-            label=run.label,
-            data_fingerprint=identity.data_fingerprint,
-            code_fingerprint=identity.code_fingerprint,
-        )
+        asked[identity.key, run.label] = replace(identity, label=run.label)
     manifest = Manifest(
         name=plan.name,
         command=request.command,
