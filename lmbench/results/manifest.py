@@ -20,7 +20,7 @@ _NAMES = "[0-9a-f]" * 16 + ".json"  # the folder may be the user's too
 
 @dataclass(frozen=True)
 class AskedRun:
-    """But for `label`, these are fields of the run's record."""
+    """But for `label` and `rung`, these are fields of the run's record."""
 
     key: str
     dataset: str
@@ -36,6 +36,7 @@ class AskedRun:
     code_fingerprint: str
     code: Code
     label: str | None = None
+    rung: float | None = None  # its budget over its data set's unit, on a self-scaling ladder
 
 
 @dataclass(frozen=True)
@@ -52,10 +53,11 @@ class Manifest:
     plugins: list[str] = field(default_factory=list)  # their paths
     plan_file: str | None = None
     plan_text: str | None = None
+    ladder_units: dict[str, float] = field(default_factory=dict)  # data fingerprint -> seconds
 
 
 def asked_run(record: Mapping[str, Any], label: str | None = None) -> AskedRun:
-    names = AskedRun.__dataclass_fields__.keys() - {"label"}
+    names = AskedRun.__dataclass_fields__.keys() - {"label", "rung"}
     return AskedRun(label=label, **{name: record[name] for name in names})
 
 
