@@ -70,6 +70,7 @@ def migrate_record(old: Mapping[str, Any]) -> dict[str, Any]:
     if search:
         score = search["validation_accuracy"]
         search = {**search, "metric": "accuracy", "validation_score": score, "scores": None}
+        search["values"] = {name: _typeable(value) for name, value in search["values"].items()}
     is_trivial = accuracy is not None and majority is not None and accuracy <= majority
     return {
         **with_key(run),
@@ -124,6 +125,10 @@ def _defaults(loss: str | None, optimizer: str, settings: Mapping[str, Any]) -> 
     if settings.get("trials"):
         defaults |= {**spaces, "l2": {"times_auto": [0.03, 3]}}
     return defaults
+
+
+def _typeable(value: Any) -> Any:
+    return f"{value['times_auto']:g}x" if isinstance(value, dict) else value
 
 
 def _split(split: float | str, n_train: int) -> SplitFacts:

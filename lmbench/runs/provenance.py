@@ -1,6 +1,7 @@
 """A run's record before it has results: what the run is known by, and where it is made."""
 
 import platform
+from collections.abc import Iterable
 from functools import cache
 from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
@@ -11,59 +12,71 @@ import scipy
 
 import lmbench
 from lmbench.data import Dataset
+from lmbench.metrics import CLASSIFY, METRICS
 from lmbench.results.identity import given_settings, parts_of, with_key
 from lmbench.results.manifest import AskedRun
 from lmbench.results.record import FORMAT, Code, Record, Status, now
-from lmbench.runs.plugins import plugin_parts
+from lmbench.runs.plugins import definitions, plugin_parts
 from lmbench.runs.revisions import REVISIONS
-from lmbench.runs.settings import options_of
 from lmbench.runs.spec import RunSpec
+from lmbench.trainers import TRAINERS
+from lmbench.trainers.clock import clock_tick
 from lmbench.trainers.threads import blas_kernel
 
 
 def identify(spec: RunSpec, dataset: Dataset | None) -> AskedRun:
     """`spec` must be bound to its data."""
-    trainer = getattr(spec, "trainer", None)
     run: dict[str, Any] = {
         "dataset": spec.dataset,
         "loss": spec.loss,
         "optimizer": spec.optimizer,
-        "trainer": trainer,
-        "entrant": trainer or "/".join(filter(None, [spec.loss, spec.optimizer])),
-        "task": "problem" if spec.is_problem else spec.settings.get("task", "classify"),
+        "trainer": spec.trainer,
+        "entrant": spec.entrant,
+        "task": "problem" if spec.is_problem else spec.settings["task"] or CLASSIFY,
         "seed": spec.seed,
         "settings": spec.settings,
         "given": given_settings(spec.settings, _defaults(spec)),
         "data_fingerprint": dataset.fingerprint if dataset else None,
     }
-    plugged = plugin_parts()
-    code: Code = {
-        part: plugged[part].revision if part in plugged else REVISIONS.get(part, 1)
-        for part in parts_of(run)
-    }
+    parts, plugged = _parts(run), plugin_parts()
+    code: Code = {p: plugged[p].revision if p in plugged else REVISIONS.get(p, 1) for p in parts}
     # NumPy's minor releases change rounding at most, which another processor does too.
     code["numpy"] = np.__version__.partition(".")[0]
-    for library in _libraries(spec, dataset):
+    for library in _libraries(parts, dataset):
         code[library] = ".".join(_version(library).split(".")[:2])
     return AskedRun(**with_key({**run, "code": code}))
 
 
 def _defaults(spec: RunSpec) -> dict[str, Any]:
     """Without `epochs` and `split`, whose defaults depend on the data and the entrant."""
-    trainer = [spec.trainer] if getattr(spec, "trainer", None) else []
-    options = options_of(spec.loss, spec.optimizer, spec.is_problem, *trainer)
     is_tuned = spec.settings.get("trials")
     defaults = {
         name: option.search if is_tuned and option.search else option.default
-        for name, option in options.items()
+        for name, option in spec.options.items()
         if name not in ("epochs", "split")
     }
-    return defaults | {"task": "classify"}
+    return defaults | {"task": CLASSIFY}
 
 
-def _libraries(spec: RunSpec, dataset: Dataset | None) -> list[str]:
+def _parts(run: dict[str, Any]) -> list[str]:
+    parts, plugged = parts_of(run), plugin_parts()
+    if not plugged:
+        return parts
+    defined = definitions()
+    # Every run records every metric, so one that a plug-in adds or edits changes the record.
+    metrics = (f"metric {name}" for name, metric in METRICS.items() if metric.task == run["task"])
+    parts += [part for part in metrics if part in plugged]
+    own = [defined[part] for part in parts if part in plugged]
+    bases = [base for one in own if isinstance(one, type) for base in one.__mro__]
+    parts += [part for part, definition in defined.items() if definition in bases]
+    return list(dict.fromkeys([*parts, "plug-in interface"] if own else parts))
+
+
+def _libraries(parts: Iterable[str], dataset: Dataset | None) -> list[str]:
     """Those whose own methods the run uses."""
-    return ["scikit-learn"] if dataset and dataset.scaling == "text" else []
+    defined = definitions()
+    named = [name for part in parts for name in getattr(defined.get(part), "libraries", ())]
+    return [*named, "scikit-learn"] if dataset and dataset.scaling == "text" else named
 
 
 @cache
@@ -93,8 +106,8 @@ def unfinished(
         status=status,
         reason=reason,
         flaw=None,
-        metrics={},
-        trivial={},
+        metrics=dict.fromkeys(METRICS),
+        trivial=dict.fromkeys(METRICS),
         confusion=None,
         test_accuracy=None,
         majority_accuracy=None,
@@ -117,11 +130,11 @@ def unfinished(
         code_fingerprint=asked.code_fingerprint,
         code=asked.code,
         plugins=list(dict.fromkeys(plugged[part].path for part in asked.code if part in plugged)),
-        savable=not spec.is_problem,
-        versions=versions() | {name: _version(name) for name in _libraries(spec, dataset)},
+        savable=TRAINERS[spec.trainer].savable if spec.trainer else not spec.is_problem,
+        versions=versions() | {name: _version(name) for name in _libraries(asked.code, dataset)},
         cpu=cpu_name(),
         blas=blas_kernel(),
-        clock_tick=None,
+        clock_tick=clock_tick(),
         threads=spec.settings["threads"],
         workers=workers,
         finished_at=now(),

@@ -1,3 +1,6 @@
+import pickle
+import shutil
+import sys
 from pathlib import Path
 
 import pytest
@@ -5,10 +8,12 @@ import pytest
 from lmbench.data import load_dataset
 from lmbench.errors import InputError
 from lmbench.model.losses import LOSSES, Hinge
+from lmbench.optimizers import OPTIMIZERS
 from lmbench.runs.plugins import Plugin, activate, read_plugin
 from lmbench.runs.provenance import identify
+from lmbench.runs.revisions import REVISIONS
 from lmbench.runs.run import execute
-from lmbench.runs.spec import make_spec
+from lmbench.runs.spec import bind, make_spec
 from tests.numerics import BUILT_IN_LOSSES, BUILT_IN_OPTIMIZERS
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
@@ -67,7 +72,7 @@ def test_an_edit_renames_only_the_runs_that_use_the_file():
         ("np.maximum", "np.maximun", r"line 17: AttributeError"),
         ("class PlainHinge(Loss):", "class PlainHinge(Loss)", "SyntaxError"),
         ('("plain-hinge")', '("hinge")', "exists already"),
-        ('@register_loss("plain-hinge")', "", "neither"),
+        ('@register_loss("plain-hinge")', "", "registers nothing"),
     ],
 )
 def test_a_faulty_file_is_refused_and_leaves_nothing_behind(old, new, message):
@@ -87,3 +92,125 @@ def test_a_file_saved_on_windows_is_the_same_plugin(tmp_path):
     saved = tmp_path / HINGE.name
     saved.write_text(HINGE.source, encoding="utf-8-sig", newline="\r\n")
     assert read_plugin(saved) == HINGE
+
+
+def key(loss, optimizer, trainer=None):
+    iris = load_dataset("iris")
+    return identify(
+        bind(make_spec("iris", loss, optimizer, 0, {}, trainer=trainer), iris), iris
+    ).key
+
+
+def written(files):
+    """The first of the files, as a plug-in."""
+    for name, text in files.items():
+        Path(name).parent.mkdir(parents=True, exist_ok=True)
+        Path(name).write_text(text)
+    return read_plugin(next(iter(files)))
+
+
+DESCENT = """
+from lmbench.plugin import Optimizer, register_optimizer
+{}
+
+@register_optimizer("descent")
+class Descent(Optimizer):
+    rate = RATE
+"""
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "is_same"),
+    [
+        ("import numpy as np\n", "# why\n\n\nimport numpy as np  # arrays\n   \n", True),
+        ("1 - signs", "1 - (\n  # one\n\n  signs)", False),
+        ("import numpy as np\n", 'import numpy as np\nTEXT = "# no comment"\n', False),
+    ],
+)
+def test_comments_and_blank_lines_are_no_revision(old, new, is_same):
+    assert (edited(HINGE, old, new).revision == HINGE.revision) == is_same
+
+
+def test_blank_lines_and_hashes_within_a_string_are_a_revision():
+    texts = ["'''a\nb'''", "'''a\n\nb'''", "'''a\n# c\nb'''", "'''a \nb'''"]
+    assert len({Plugin("p.py", f"TEXT = {text}\n").revision for text in texts}) == len(texts)
+
+
+@pytest.mark.parametrize(
+    ("statement", "files"),
+    [
+        ("from rates import RATE", {"p/rates.py": "RATE = 1"}),
+        ("from first import RATE", {"p/first.py": "from rates import *", "p/rates.py": "RATE = 1"}),
+        ("import kit.rates\nRATE = kit.rates.RATE", {"p/kit/rates.py": "RATE = 1"}),
+        (
+            "from kit import RATE",
+            {"p/kit/__init__.py": "from .rates import RATE", "p/kit/rates.py": "RATE = 1"},
+        ),
+        ("def f():\n import rates\n return rates.RATE\nRATE = f()", {"p/rates.py": "RATE = 1"}),
+        (
+            "import importlib\nRATE = importlib.import_module('rates').RATE",
+            {"p/rates.py": "RATE=1"},
+        ),
+    ],
+)
+def test_modules_from_beside_it_travel_with_it_and_count_as_its_source(statement, files):
+    seen = []
+    for rate in "12":
+        sources = {name: text.replace("1", rate) for name, text in files.items()}
+        plugin = written({"p/descent.py": DESCENT.format(statement), **sources})
+        shutil.rmtree("p")  # as on another machine
+        activate([pickle.loads(pickle.dumps(plugin))])
+        assert OPTIMIZERS["descent"].rate == int(rate)
+        seen.append(key("hinge", "descent"))
+    assert seen[0] != seen[1]
+    activate([])
+    assert not {"rates", "kit", "kit.rates"} & sys.modules.keys()
+
+
+def test_a_neighbour_neither_shadows_an_installed_module_nor_counts_unless_imported():
+    files = {"numpy.py": "1 / 0", "random.py": "1 / 0", "unused.py": "1 / 0"}
+    plugin = written({"descent.py": DESCENT.format("import numpy, random\nRATE = 1"), **files})
+    assert plugin.modules == ()
+
+
+def test_a_plugin_may_import_another_that_is_named_too():
+    child = "from descent import *\n@register_optimizer('child')\nclass Child(Descent): pass"
+    both = [written({"descent.py": DESCENT.format("RATE = 1")}), written({"child.py": child})]
+    keys = set()
+    for order in (both, both[::-1]):
+        activate(order)
+        assert issubclass(OPTIMIZERS["child"], OPTIMIZERS["descent"])
+        keys.add((key("hinge", "descent"), key("hinge", "child")))
+    assert len(keys) == 1
+
+
+def test_two_different_modules_of_one_name_are_refused():
+    source = DESCENT.format("from rates import RATE")
+    plugins = [written({f"{n}/p.py": source, f"{n}/rates.py": f"RATE = {n}"}) for n in "12"]
+    with pytest.raises(InputError, match="different modules named rates"):
+        activate(plugins)
+
+
+@pytest.mark.parametrize(
+    ("helper", "message"),
+    [
+        ("import sys\nsys.exit(0)", r"descent.py, in rates.py, line 2: it exits while"),
+        ("\n\nraise OSError('no GPU')", r"descent.py, in rates.py, line 3: OSError: no GPU"),
+        ("RATE = (", r"rates.py, line 1: SyntaxError"),
+        ("import absent_library", "No module named 'absent_library'"),
+    ],
+)
+def test_a_fault_on_import_is_one_error_that_names_its_line(helper, message):
+    with pytest.raises(InputError, match=message):
+        activate(
+            [written({"descent.py": DESCENT.format("from rates import *"), "rates.py": helper})]
+        )
+    assert "rates" not in sys.modules
+
+
+def test_a_plugin_follows_the_revision_of_the_built_in_that_it_extends(monkeypatch):
+    source = "from lmbench.model.losses import *\n@register_loss('mine')\nclass Mine(Hinge): pass"
+    activate([Plugin("mine.py", source)])
+    before = key("mine", "cg"), key("ce", "cg")
+    monkeypatch.setitem(REVISIONS, "loss hinge", 999)
+    assert (key("mine", "cg") == before[0], key("ce", "cg") == before[1]) == (False, True)
