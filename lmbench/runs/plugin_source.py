@@ -2,6 +2,7 @@
 
 import ast
 import io
+import site
 import sys
 import tokenize
 from collections.abc import Iterator
@@ -97,9 +98,9 @@ def _beside(folder: Path, name: str) -> Path | None:
     found = module if module.is_file() and not package.is_file() else package
     if not (found.is_file() or place.is_dir()):
         return None
-    # The working folder may be on the path, but what it holds is not installed.
+    # These two folders may be on the path, but what they hold is not installed.
     elsewhere = [entry for entry in sys.path if Path(entry).resolve() not in (folder, Path.cwd())]
-    return None if PathFinder.find_spec(top, elsewhere) else found
+    return None if PathFinder.find_spec(top, [*elsewhere, *site.getsitepackages()]) else found
 
 
 def _bare(source: str) -> list[str]:

@@ -154,8 +154,6 @@ def _faults(added: dict[str, Any], before: dict[str, Any]) -> Iterator[str]:
         kind, _, name = part.partition(" ")
         if part in before:
             yield f"the {kind} {name!r} exists already"
-        if name == "all" or set(name) & set(",/"):
-            yield f"the {kind} can't be named {name!r}: `all`, commas and slashes have a meaning"
         if kind == "loss" and (fault := find_fault(definition)):
             yield f"in the loss {name!r}, {fault}"
 
