@@ -7,15 +7,10 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TypeVar
 
-import platformdirs
-
 from lmbench.errors import DataUnavailable
+from lmbench.files import cache_folder
 
 T = TypeVar("T")
-
-
-def cache_folder() -> Path:
-    return Path(os.environ.get("LMBENCH_CACHE_DIR") or platformdirs.user_cache_dir("lmbench"))
 
 
 def data_folder() -> Path | None:

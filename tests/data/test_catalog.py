@@ -115,18 +115,59 @@ def test_a_copy_of_the_built_in_file_may_be_edited():
     ("content", "message"),
     [
         ("mine: {fiel: a.csv}", "Did you mean 'file'"),
-        ("mine: {file: a.csv, hidden: [0]}", "hidden must be"),
-        ("mine: {file: a.csv, scaling: log}", "scaling must be"),
+        ("mine: {file: a.csv, hidden: [0]}", "mine, hidden: expected a list"),
+        ("mine: {file: a.csv, scaling: log}", "mine, scaling: expected 'pixels' or"),
         ("mine: {target: y}", "exactly one of"),
         ("mine: {archive: somewhere}", "sha256"),
         ("mine: a.csv", "needs keys"),
         ("iris: {file: a.csv}", "built-in"),
         ("mnist: {file: a.csv}", "built-in"),
         ("- mine", "must map names"),
-        ("mine: {file: [", "Can't read"),
+        ("mine: {file: [", "not valid YAML"),
     ],
 )
 def test_mistakes_in_the_users_file_are_named(content, message):
     Path("datasets.yaml").write_text(content)
     with pytest.raises(InputError, match=message):
         catalog()
+
+
+@pytest.mark.parametrize(
+    ("keys", "expected"),
+    [
+        ("hidden: 100", {"hidden": (100,)}),
+        ("hidden: '20, 10'", {"hidden": (20, 10)}),
+        ("hidden: none", {"hidden": ()}),
+        ("rows: 1_000, classes: '3'", {"rows": 1000, "classes": 3}),
+        ("header: no, decimal: ','", {"header": False, "decimal": ","}),
+        ("header: 1, sheet: 2024", {"header": True, "sheet": "2024"}),
+        ("drop: 'a, b', numeric: [1, No]", {"drop": ("a", "b"), "numeric": ("1", "No")}),
+        ("aliases: m, credit: 1936", {"aliases": ("m",), "credit": "1936"}),
+    ],
+)
+def test_the_spellings_of_an_entry(keys, expected):
+    Path("datasets.yaml").write_text(f"mine: {{file: a.csv, {keys}}}")
+    assert catalog()["mine"] == entries.CatalogEntry("mine", file="a.csv", own=True, **expected)
+
+
+def test_the_suites_tables_run_only_when_named():
+    assert (len(catalog()), len(entries.on_request())) == (7, 28)
+    assert len({entry.openml for entry in entries.on_request().values()}) == 28
+    with pytest.raises(DataUnavailable, match=r"no openml-1464\.parquet"):
+        load_dataset("blood-transfusion-service-center")
+    numbers = np.random.default_rng(0).normal(size=(748, 4))
+    frame = pd.DataFrame(numbers, columns=list("abcd")).assign(donor=["yes", "no"] * 374)
+    path = Path(os.environ["LMBENCH_DATA_DIR"], "openml-1464.parquet")
+    frame.to_parquet(path)
+    assert load_dataset("blood-transfusion-service-center").classes == ("no", "yes")
+    frame[1:].to_parquet(path)
+    with pytest.raises(DataUnavailable, match="747 rows"):
+        load_dataset("blood-transfusion-service-center")
+
+
+def test_the_users_file_or_entry_comes_before_a_table_of_the_suite():
+    Path("sick").write_text(TABLE)
+    Path("datasets.yaml").write_text("cmc: {file: a.csv, aliases: [kc1]}\nwdbc: {openml: 1510}")
+    found = [entries.find_entry(name) for name in ("sick", "cmc", "kc1", "kc2")]
+    assert [entry.file for entry in found] == ["sick", "a.csv", "a.csv", None]
+    assert list(catalog())[7:] == ["cmc", "wdbc"]
