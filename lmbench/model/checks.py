@@ -1,4 +1,6 @@
-"""A finite-difference check of a loss's derivatives."""
+"""What a loss shows of itself at random scores, which lie on no kink."""
+
+from collections.abc import Iterator
 
 import numpy as np
 
@@ -10,17 +12,25 @@ N_EXAMPLES = 60
 
 
 def find_fault(definition: type[Loss]) -> str | None:
-    """What is wrong with the loss at random scores, which lie on no kink; None if nothing is."""
+    """What is wrong with the loss's derivatives or residuals; None if nothing is."""
+    return next(filter(None, (_find_fault_at(*probe) for probe in _probes(definition))), None)
+
+
+def can_be_negative(definition: type[Loss]) -> bool:
+    # Rounding may take a loss that tends to zero a little below it.
+    return any(loss.evaluate(*at)[0].min() < -1e-9 for loss, *at in _probes(definition))
+
+
+def _probes(definition: type[Loss]) -> Iterator[tuple[Loss, Array, Array]]:
     loss = definition({name: option.default for name, option in definition.options.items()})
     rng = np.random.default_rng(0)
     if loss.task == "regress":
         scores, targets = rng.normal(scale=2, size=(2, N_EXAMPLES))
-        return _find_fault_at(loss, scores[:, None], targets)
+        yield loss, scores[:, None], targets
+        return
     for n_classes in (2, 5):
         scores = rng.normal(scale=2, size=(N_EXAMPLES, n_classes))
-        if fault := _find_fault_at(loss, scores, rng.integers(n_classes, size=N_EXAMPLES)):
-            return fault
-    return None
+        yield loss, scores, rng.integers(n_classes, size=N_EXAMPLES)
 
 
 def _find_fault_at(loss: Loss, scores: Array, labels: Array) -> str | None:

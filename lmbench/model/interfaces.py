@@ -33,9 +33,6 @@ class Preconditioner(Protocol):
         """vector ← M·vector."""
 
 
-Metric = Preconditioner
-
-
 class Batch(Protocol):
     """One pass over m rows. A layer's output is inputs[i] @ layers(weights)[i]."""
 
@@ -84,6 +81,9 @@ class Objective(Protocol):
 
         A matrix has a row for each input, then a row of biases, and a column for each output.
         """
+
+    def without_l2(self) -> "Objective":
+        """The same function less its L2 term, for methods that decay the weights themselves."""
 
     def batch(self, weights: Array, rows: Array) -> Batch:
         """The value and the gradient on `rows`, with what each layer saw."""

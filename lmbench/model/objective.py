@@ -1,6 +1,7 @@
 """A network, a loss and training rows, as one function of the weights."""
 
 from collections.abc import Callable
+from copy import copy
 from dataclasses import dataclass
 
 import numpy as np
@@ -54,6 +55,11 @@ class NetworkObjective:
         self.scales = loss.scales
         self.has_residuals = loss.has_residuals()
         self._add_multiple = get_blas_funcs("axpy", dtype=features.dtype)
+
+    def without_l2(self) -> "NetworkObjective":
+        bare = copy(self)
+        bare.l2 = 0.0
+        return bare
 
     def value(self, weights: Array, rows: Array | None = None) -> float:
         layers = self.network.layers(weights)
@@ -116,7 +122,7 @@ class NetworkObjective:
         layers = self.network.layers(weights)
         inputs, scores = self.network.forward(layers, self._features(rows))
         losses, derivatives = self._evaluate(scores, rows)
-        active = self._active(losses, rows, skip)
+        active = self._active(np.maximum(losses, 0), rows, skip)
         roots = np.sqrt(losses.take(active))
         directions = derivatives.take(active, axis=0)
         directions /= (roots + roots)[:, None]

@@ -5,11 +5,13 @@ from typing import Any
 
 import numpy as np
 
+from lmbench.model.checks import can_be_negative
 from lmbench.model.interfaces import Array
 from lmbench.model.losses import Loss
 from lmbench.model.network import Network
 from lmbench.model.objective import NetworkObjective
 from lmbench.optimizers import Optimizer
+from lmbench.optimizers.lm import LevenbergMarquardt
 from lmbench.options import Settings, resolve
 from lmbench.trainers.loop import Training
 from lmbench.trainers.multiclass import Predictor, make_parts
@@ -20,7 +22,14 @@ def default_l2(loss: Loss, n_rows: float, n_classes: int) -> float:
     return loss.scales.l2 * (max(0.07, 0.6 / n_classes) if n_classes else 0.003) / math.sqrt(n_rows)
 
 
-def why_incompatible(loss: type[Loss], optimizer: type[Optimizer]) -> str | None:
+def why_incompatible(
+    loss: type[Loss], optimizer: type[Optimizer], settings: Settings | None = None
+) -> str | None:
+    if issubclass(optimizer, LevenbergMarquardt) and not loss.has_residuals():
+        if settings and settings["batch_size"] == "full":
+            return "full-batch LM needs residuals, and the loss defines none"
+        if can_be_negative(loss):
+            return "LM takes the root of the loss, which can be negative"
     if optimizer.needs_residuals and not loss.has_residuals():
         return "the optimizer needs residuals, and the loss defines none"
     return None

@@ -53,11 +53,11 @@ class Predictor:
     def scores(self, features: Array) -> Array:
         """A column for each class; the highest is the prediction."""
         if not self.is_ensemble:
-            return self.network.scores(self.members[0][1], features)
+            return self._outputs(self.members[0][1], features)
         votes = np.zeros((self.n_classes, len(features)))
         margins = np.zeros_like(votes)
         for classes, weights in self.members:
-            outputs = self.network.scores(weights, features)
+            outputs = self._outputs(weights, features)
             margin = outputs[:, 0] - outputs[:, 1]
             for one, own_margin in zip(classes, (margin, -margin), strict=False):
                 votes[one] += own_margin > 0
@@ -67,6 +67,10 @@ class Predictor:
         known = {one for classes, _ in self.members for one in classes}
         scores[sorted(set(range(self.n_classes)) - known)] = -np.inf
         return scores.T
+
+    def _outputs(self, weights: Array, features: Array) -> Array:
+        # In float32, a row's score would depend on its place among the other rows.
+        return self.network.scores(weights.astype(np.float64), features)
 
     def accuracy(self, features: Array, labels: Array) -> float:
         return float(np.count_nonzero(self.scores(features).argmax(axis=1) == labels) / len(labels))

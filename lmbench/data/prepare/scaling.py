@@ -1,4 +1,8 @@
-"""Scaling of numeric columns, fitted on the training rows."""
+"""Scaling of numeric columns, fitted on the training rows.
+
+An ordinary column is standardised. A wild value neither squeezes the rest of its column, since the
+moments are taken between fences, nor swamps its row, since far values grow like a logarithm.
+"""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -8,31 +12,37 @@ from numpy.typing import DTypeLike
 
 # Work goes block by block, so that no float64 copy of a large table is ever made.
 BLOCK_CELLS = 1 << 16
-# A training row lies within √rows deviations of the mean. A test row may lie anywhere, and must
-# not overflow float32 inside the network.
-MAX_DEVIATIONS = 1e6
+# The fences lie one width beyond these quantiles: at 4.9 deviations of a normal column.
+MIDDLE = (0.05, 0.95)
+QUANTILE_ROWS = 4096
+# A scaled value is kept up to this size, and grows by the logarithm of what lies beyond.
+KNEE = 5.0
 
 
 @dataclass(frozen=True, eq=False)
 class Scaler:
-    """(x − centre) · factor by column. A missing value becomes 0, the training mean."""
+    """(x − centre) · factor by column, bent at the knee. A missing value becomes 0, the centre."""
 
     centre: np.ndarray
     factor: np.ndarray
+    knee: np.ndarray
 
     def transform(self, x: np.ndarray, dtype: DTypeLike = "float64") -> np.ndarray:
         out = np.empty(x.shape, dtype)
         self.write(x, np.arange(len(x)), out)
         return out
 
+    @np.errstate(over="ignore", invalid="ignore")
     def write(self, x: np.ndarray, rows: np.ndarray, out: np.ndarray) -> None:
         """Scale x[rows] into `out`."""
         for place, block in blocks(x, rows):
             # Centred in float64: time stamps would lose their spread in float32.
-            scaled = np.subtract(block, self.centre, dtype=np.float64)
+            scaled = np.subtract(block, self.centre, dtype=np.float64, order="C")
             scaled *= self.factor
-            scaled[np.isnan(scaled)] = 0
-            out[place] = scaled.clip(-MAX_DEVIATIONS, MAX_DEVIATIONS, out=scaled)
+            unusual = np.flatnonzero(~(np.abs(scaled) <= self.knee))
+            far, knee = np.nan_to_num(scaled.flat[unusual]), self.knee[unusual % x.shape[1]]
+            scaled.flat[unusual] = np.sign(far) * (knee + np.log1p((abs(far) - knee).clip(0, 1e6)))
+            out[place] = scaled
 
 
 def fit_scaler(
@@ -43,19 +53,16 @@ def fit_scaler(
     `weights` has one entry for each of `rows`.
     """
     rows = np.arange(len(x)) if rows is None else rows
-    weights = np.ones(len(rows)) if weights is None else weights / weights.mean()
+    weights = np.ones(len(rows)) if weights is None else weights
     rows, weights = rows[weights > 0], weights[weights > 0]
-    low, high = np.full((2, x.shape[1]), np.nan)
-    for _, block in blocks(x, rows):
-        low = np.fmin(low, np.fmin.reduce(block))
-        high = np.fmax(high, np.fmax.reduce(block))
+    low, high = _fences(x, rows, weights)
     varies = high > low
     low, width = np.nan_to_num(low), np.where(varies, high - low, 1)
 
     # Moments of the columns mapped to [0, 1], where squares neither overflow nor cancel.
     count, total, squares = np.zeros((3, x.shape[1]))
     for place, block in blocks(x, rows):
-        unit = (block - low) / width
+        unit = (block.clip(low, low + width) - low) / width
         missing = np.isnan(unit)
         unit[missing] = 0
         count += weights[place] @ ~missing
@@ -65,7 +72,34 @@ def fit_scaler(
     mean = total / count
     deviation = width * np.sqrt(squares / count - mean**2)
     factor = np.divide(1, deviation, out=np.zeros_like(deviation), where=varies)
-    return Scaler(centre=low + width * mean, factor=factor)
+    return Scaler(centre=low + width * mean, factor=factor, knee=np.full(x.shape[1], KNEE))
+
+
+def _fences(x: np.ndarray, rows: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Each column's range, less what lies far from its middle. NaN for an empty column."""
+    least, most = np.full((2, x.shape[1]), np.nan)
+    for _, block in blocks(x, rows):
+        least = np.fmin(least, np.fmin.reduce(block))
+        most = np.fmax(most, np.fmax.reduce(block))
+
+    step = -(-len(rows) // QUANTILE_ROWS)
+    low, high = _quantiles(x[rows[::step]].T, weights[::step])
+    # A column that is mostly one value has no middle to judge the others by.
+    width = np.where(high > low, high - low, np.nan)
+    return np.fmax(least, low - width), np.fmin(most, high + width)
+
+
+def _quantiles(columns: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    # NumPy's nanquantile can't take weights along an axis.
+    found = np.empty((len(MIDDLE), len(columns)))
+    for place, block in blocks(columns, np.arange(len(columns))):
+        order = block.argsort()
+        ordered = np.take_along_axis(block, order, axis=1)
+        reached = np.cumsum(weights[order] * ~np.isnan(ordered), axis=1)
+        for quantile, share in zip(found, MIDDLE, strict=True):
+            first = (reached >= share * reached[:, -1:]).argmax(axis=1)
+            quantile[place] = ordered[np.arange(len(block)), first]
+    return found
 
 
 def blocks(x: np.ndarray, rows: np.ndarray) -> Iterator[tuple[slice, np.ndarray]]:

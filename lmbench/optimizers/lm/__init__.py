@@ -1,9 +1,10 @@
 """Levenberg-Marquardt: one name for a full-batch and a mini-batch method."""
 
 from dataclasses import replace
-from typing import ClassVar
+from typing import Any, ClassVar
 
-from lmbench.optimizers.base import TOLERANCE, Optimizer, Size, register_optimizer
+from lmbench.model.interfaces import Array
+from lmbench.optimizers.base import Optimizer, Size, register_optimizer
 from lmbench.optimizers.batches import BATCH_SIZE, MiniBatchOptimizer
 from lmbench.optimizers.lm.full_batch import FullBatchLm
 from lmbench.optimizers.lm.mini_batch import LARGEST_BATCH, MiniBatchLm
@@ -17,7 +18,6 @@ _SHARED = MiniBatchOptimizer.options
 @register_optimizer("lm")
 class LevenbergMarquardt(Optimizer):
     summary = "Levenberg-Marquardt: full batch on small data, mini-batch on the rest"
-    needs_residuals = True
     options: ClassVar = {
         "batch_size": Option(
             "auto",
@@ -30,7 +30,7 @@ class LevenbergMarquardt(Optimizer):
             "full batch: the first damping; mini-batch: the factor in the damping rule",
             {"times_auto": [0.2, 4]},
         ),
-        "tolerance": TOLERANCE,
+        **_SHARED,
         "solver": Option("auto", one_of("auto", *SOLVERS), "full batch: how Eq. 5 is solved"),
         "cg_steps": Option(
             20, whole_number(1, 10**6), "full batch: most iterations of the cg solver"
@@ -41,6 +41,7 @@ class LevenbergMarquardt(Optimizer):
             whole_number(1, 4096),
             "mini-batch: examples with a loss that an adaptive batch aims at",
             {"choice": [48, 96, 160]},
+            applies=lambda settings: settings["batch_size"] == "adaptive",
         ),
         "momentum": Option(0.7, BELOW_ONE, "mini-batch: share of the velocity that is kept"),
         "decay": replace(_SHARED["decay"], default="slow"),
@@ -61,8 +62,14 @@ class LevenbergMarquardt(Optimizer):
             activations = 0
         return super().floats_held(settings, size) + activations + 3 * side**2
 
+    @classmethod
+    def settle(cls, settings: Settings, n_rows: int) -> dict[str, Any]:
+        return {"batch_size": _batch_size(settings, n_rows)}
+
     def start(self) -> None:
         size = _batch_size(self.settings, self.objective.n_rows)
+        if size == "full" and not self.objective.has_residuals:
+            size = "adaptive"
         method = FullBatchLm if size == "full" else MiniBatchLm
         settings = {**self.settings, "batch_size": size}
         self.method = method(self.objective, self.weights, settings, self.rng)
@@ -71,6 +78,9 @@ class LevenbergMarquardt(Optimizer):
     def step(self, progress: float) -> None:
         self.method.step(progress)
         self.weights, self.epochs = self.method.weights, self.method.epochs
+
+    def evaluated_weights(self) -> Array:
+        return self.method.evaluated_weights()
 
 
 def _batch_size(settings: Settings, n_rows: int) -> int | str:
