@@ -18,6 +18,7 @@ LOG_SECONDS = 10
 
 # Control characters, line separators, overrides of the writing direction, and lone surrogates.
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]+")
+_SIGNED = re.compile(r"\s*[+-](([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?)?\s*")  # or a lone sign
 
 Show = Callable[[float, str], None]  # the share that is done, and words for it
 
@@ -25,6 +26,13 @@ Show = Callable[[float, str], None]  # the share that is done, and words for it
 def printable(text: str) -> str:
     """One line, without the characters that a terminal would obey."""
     return _UNPRINTABLE.sub(" ", text)
+
+
+def spreadsheet_text(text: str) -> str:
+    """For a CSV cell: one line that a spreadsheet doesn't run as a formula."""
+    line = printable(text)
+    is_formula = line.lstrip().startswith(("=", "+", "-", "@")) and not _SIGNED.fullmatch(line)
+    return f"'{line}" if is_formula else line
 
 
 class _PlainConsole(Console):

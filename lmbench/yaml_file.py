@@ -33,11 +33,14 @@ def located(where: str) -> Iterator[None]:
         raise InputError(f"{where}: {error}" if where else str(error)) from error
 
 
-def read_yaml(path: Path) -> Any:
-    """Nested dicts and lists of text and None. Don't change them: they are cached."""
+def read_yaml(path: Path, *, repeats: bool = False) -> Any:
+    """Nested dicts and lists of text and None. Don't change them: they are cached.
+
+    A key that is given twice is refused or, with `repeats`, has its last value.
+    """
     text = read_text(path)
     with _errors_about(path):
-        return _parse(text)
+        return _parse(text, repeats)
 
 
 def read_text(path: Path) -> str:
@@ -131,15 +134,16 @@ def _errors_about(path: Path) -> Iterator[None]:
 
 
 @functools.lru_cache(maxsize=4)
-def _parse(text: str) -> Any:
-    return yaml.load(text, _Loader)
+def _parse(text: str, repeats: bool) -> Any:
+    return _Loader(text, repeats).get_single_data()
 
 
 class _Loader(yaml.SafeLoader):
     """Measures each node as it is composed, before anything follows its aliases."""
 
-    def __init__(self, text: str) -> None:
+    def __init__(self, text: str, repeats: bool) -> None:
         super().__init__(text)
+        self._repeats = repeats
         self._open_nodes = 0
         self._extents: dict[yaml.Node, tuple[int, int]] = {}  # characters and depth
 
@@ -162,7 +166,7 @@ class _Loader(yaml.SafeLoader):
             return len(node.value) + 1, 1
         children = node.value
         if isinstance(node, yaml.MappingNode):
-            _check_keys(node)
+            _check_keys(node, self._repeats)
             children = chain.from_iterable(children)
         extents = [(0, 0), *(self._extents[child] for child in children)]
         return 1 + sum(size for size, _ in extents), 1 + max(depth for _, depth in extents)
@@ -182,14 +186,13 @@ def _check_extent(characters: int, depth: int, line: int) -> None:
         )
 
 
-def _check_keys(node: yaml.MappingNode) -> None:
-    """PyYAML would silently keep the last of two equal keys."""
+def _check_keys(node: yaml.MappingNode, repeats: bool) -> None:
     lines: dict[str, int] = {}
     for key, _ in node.value:
         line = key.start_mark.line + 1
         if not isinstance(key, yaml.ScalarNode):
             raise InputError(f"The key on line {line} is not a plain name.")
-        if key.value in lines:
+        if key.value in lines and not repeats:
             raise InputError(
                 f"The key {key.value!r} is given twice, on lines {lines[key.value]} and {line}. "
                 "Merge the two, or remove one."

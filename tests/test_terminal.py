@@ -5,7 +5,7 @@ from rich.table import Table
 from rich.text import Text
 
 from lmbench import terminal
-from lmbench.terminal import cpu_time, plain_console, progress_line
+from lmbench.terminal import cpu_time, plain_console, progress_line, spreadsheet_text
 
 NAME = "[bold]a\x1b]0;title\x07\x9b2J\u202eb :smile:"
 
@@ -41,6 +41,13 @@ def test_a_narrow_encoding_gets_what_it_can_hold(monkeypatch):
 )
 def test_a_time_is_never_finer_than_the_clock(seconds, tick, text):
     assert cpu_time(seconds, tick) == text
+
+
+def test_a_formula_is_defused_and_a_signed_number_is_not():
+    for text in ("=1+1", " @a", "-1+1", "+a", "-1e"):
+        assert spreadsheet_text(text) == f"'{text}"
+    for text in ("-1", "+1", "-0.5", "-1e-3", "+", "-", "a=b"):
+        assert spreadsheet_text(text) == text
 
 
 def test_a_log_gets_a_line_only_now_and_then(capsys, monkeypatch):

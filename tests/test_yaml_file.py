@@ -55,6 +55,11 @@ def test_another_encoding_is_named():
         read("target: größe", "cp1252")
 
 
+def test_a_repeated_key_can_be_allowed():
+    Path("my.yaml").write_text("a: 1\na: 2")
+    assert read_yaml(Path("my.yaml"), repeats=True) == {"a": "2"}
+
+
 def chained(link, length):
     return "- &a0 {k: 1}\n" + "".join(
         f"- &a{i + 1} {link.replace('PREVIOUS', f'*a{i}')}\n" for i in range(length)
