@@ -70,6 +70,7 @@ def migrate_record(old: Mapping[str, Any]) -> dict[str, Any]:
     if search:
         score = search["validation_accuracy"]
         search = {**search, "metric": "accuracy", "validation_score": score, "scores": None}
+        search["challenge"] = None
         search["values"] = {name: _typeable(value) for name, value in search["values"].items()}
     is_trivial = accuracy is not None and majority is not None and accuracy <= majority
     return {

@@ -29,6 +29,14 @@ class Trial(TypedDict):
     status: str
 
 
+class Challenge(TypedDict):
+    values: dict[str, Any]
+    gain: float | None
+    noise: float | None
+    rows: int
+    outcome: Literal["won", "lost", "withdrawn"]
+
+
 class Search1(TypedDict):
     """A search's fields in format 1."""
 
@@ -42,6 +50,7 @@ class Search(Search1):
     metric: str
     validation_score: float | None
     scores: list[Trial] | None
+    challenge: NotRequired[Challenge | None]
 
 
 class SplitFacts(TypedDict):

@@ -68,6 +68,7 @@ class Store:
     def append(self, record: Record) -> None:
         """Add a record on a line of its own, even after a torn one."""
         line = json.dumps({"format": record["format"], **record}, allow_nan=False).encode() + b"\n"
+        _parse(line, f"The new record for {self.path}")  # or it would close the folder to all
         with self.lock, self.path.open("a+b") as file:
             if end := file.tell():
                 file.seek(end - 1)

@@ -60,6 +60,8 @@ def _defaults(spec: RunSpec) -> dict[str, Any]:
 
 def _parts(run: dict[str, Any]) -> list[str]:
     parts, plugged = parts_of(run), plugin_parts()
+    if run["trainer"] and TRAINERS[run["trainer"]].savable:  # its weights are scored by ours
+        parts.append("network")
     if not plugged:
         return parts
     defined = definitions()
