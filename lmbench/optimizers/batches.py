@@ -83,21 +83,21 @@ class MiniBatchOptimizer(Optimizer):
         used = max(progress, self.epochs / self._last_epoch)
         return self._decay(progress) * min(1.0, used / self._warmup)
 
-    def iterate(self) -> Array:
+    def solution(self) -> Array:
         """The method's own answer so far, before any `average`."""
         return self.weights
 
     def evaluated_weights(self) -> Array:
         if self._average is None or not self.steps:
-            return self.iterate()
+            return self.solution()
         return self._add_to_average(self._average.copy())
 
     def _add_to_average(self, average: Array) -> Array:
-        """After k steps, the iterate of step j has a share in proportion to keep^(k − j)."""
+        """After k steps, the solution of step j has a share in proportion to keep^(k − j)."""
         keep = self.settings["average"]
         share = (1 - keep) / (1 - keep**self.steps)
         average *= 1 - share
-        return self.add_multiple(self.iterate(), average, a=share)
+        return self.add_multiple(self.solution(), average, a=share)
 
     def note_gradient(self, gradient: Array, n_rows: int) -> None:
         """After an epoch of flat batches, as when all margins are met, convergence is checked."""
