@@ -36,6 +36,7 @@ class Optimizer:
     summary: ClassVar[str] = ""
     options: ClassVar[dict[str, Option]] = {}
     needs_residuals: ClassVar[bool] = False
+    libraries: ClassVar[Sequence[str]] = ()  # distributions whose versions a record keeps
 
     def __init__(
         self, objective: Objective, weights: Array, settings: Settings, rng: np.random.Generator

@@ -15,6 +15,9 @@ from lmbench.optimizers.base import TOLERANCE, Optimizer, Size, Stop, register_o
 from lmbench.optimizers.wolfe import Point, point_at, search_line
 from lmbench.options import POSITIVE, Option, Settings, number, whole_number
 
+# A step that meets Wolfe's conditions raises the slope by far more than this share.
+LEAST_RISE = 1e-6
+
 
 def _flatness(default: float, search: list[float]) -> Option:
     kind = number("a number between 0.0001 and 1", lambda x: 1e-4 < x < 1)
@@ -71,7 +74,9 @@ class GradientDescent(LineSearch):
     summary = "gradient descent, with a line search or, given --lr, a fixed rate"
     options: ClassVar = {
         **LineSearch.options,
-        "lr": Option("auto", POSITIVE.or_words("auto"), "a fixed rate; auto is a line search"),
+        "lr": Option(
+            "auto", POSITIVE.or_words("auto"), "a fixed rate; auto is a line search", scalable=False
+        ),
     }
 
     def start(self) -> None:
@@ -161,8 +166,8 @@ class Bfgs(LineSearch):
     def propose(self, previous: Point) -> Array:
         s = self.point.weights - previous.weights
         y = self.point.gradient - previous.gradient
-        # Any other pair would make H indefinite.
-        if (sy := float(s @ y)) > 1e-10 * (y @ y) > 0:
+        # The slope along s must have risen, or H would be indefinite. No scaling changes this test.
+        if (sy := float(s @ y)) > LEAST_RISE * -float(s @ previous.gradient) and y @ y > 0:
             self.pairs.append((s, y, sy))
         d = -self.point.gradient
         if not self.pairs:

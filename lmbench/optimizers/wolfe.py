@@ -10,6 +10,10 @@ import scipy
 from lmbench.model.interfaces import Array, Objective
 
 SUFFICIENT_DECREASE = 1e-4
+# SciPy's ten leave a step far too short on a badly scaled problem.
+MOST_DOUBLINGS = 50
+# A slope that has turned and grown by this factor is that of a step far too long, not of a kink.
+FAR_TOO_STEEP = 10
 _ORIGIN, _UNIT = np.zeros(1), np.ones(1)
 
 
@@ -30,7 +34,7 @@ def search_line(objective: Objective, start: Point, step: Array, flatness: float
     sufficient decrease then serves.
     """
     start_slope = float(start.gradient @ step)
-    if not start_slope < 0:
+    if not -math.inf < start_slope < 0:
         return None
     tried: dict[float, tuple[float, float]] = {}
     best = start
@@ -58,5 +62,12 @@ def search_line(objective: Objective, start: Point, step: Array, flatness: float
             old_fval=start.value,
             c1=SUFFICIENT_DECREASE,
             c2=flatness,
+            maxiter=MOST_DOUBLINGS,
         )
-    return None if best is start else best
+    if best is not start:
+        return best
+    # SciPy shortens a step only ten times. On a badly scaled problem that may not be enough.
+    shortest = min(tried, default=0.0)
+    if 0 < shortest < 0.5 and not tried[shortest][1] < FAR_TOO_STEEP * -start_slope:
+        return search_line(objective, start, step * shortest, flatness)
+    return None

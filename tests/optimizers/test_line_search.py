@@ -4,6 +4,7 @@ from numpy.testing import assert_allclose
 from scipy.optimize import minimize
 from sklearn.linear_model import LogisticRegression
 
+from lmbench.errors import InputError
 from lmbench.model.problems import PROBLEMS
 from lmbench.runs.run import execute
 from lmbench.runs.spec import make_spec
@@ -82,3 +83,9 @@ def test_every_step_lowers_the_objective(name):
     losses = [point.train_loss for point in fit_on(*blobs(), optimizer=name, epochs=20).training]
     assert len(losses) == 21
     assert (np.diff(losses) < 0).all()
+
+
+@pytest.mark.parametrize("rate", ["2x", {"times_auto": [0.5, 2]}])
+def test_a_line_search_has_no_multiple(rate):
+    with pytest.raises(InputError, match="lr"):
+        make_spec("iris", "hinge", "gd", 0, {"lr": rate, "trials": 3})
