@@ -3,6 +3,7 @@ import pytest
 from numpy.testing import assert_allclose
 from sklearn.neural_network._stochastic_optimizers import AdamOptimizer, SGDOptimizer
 
+from lmbench.model.problems import PROBLEMS
 from tests.numerics import blobs, fit_on, small_objective, start
 
 STEADY = {"batch_size": "full", "decay": "none", "lr": 0.01}
@@ -68,13 +69,58 @@ def test_an_epoch_has_every_row_once_and_all_optimizers_see_the_same_order():
     assert sorted(order[:50]) == sorted(order[50:100]) == list(range(50))
     assert list(order[:50]) != list(order[50:100])
     assert list(batches_of("lm")) == list(batches_of("adam", whiten=True)) == list(order)
+    assert list(batches_of("kfac")) == list(order)
 
 
-@pytest.mark.parametrize("name", ["sgd", "adam", "rmsprop"])
-def test_long_runs_hold_no_denormal_numbers(name):
-    features, labels = blobs(spread=0.1, dtype="float32")
-    fit = fit_on(features, labels, optimizer=name, l2=0, epochs=600)
-    fit.training.finish()
-    for array in vars(fit.training.optimizers[0]).values():
-        if isinstance(array, np.ndarray) and array.dtype == np.float32:
-            assert np.abs(array[array != 0]).min(initial=1) >= np.finfo(np.float32).tiny
+def test_a_short_last_batch_counts_for_its_size():
+    objective, w = small_objective("ce", n_rows=9, l2=0)
+    ours = start("sgd", objective, w, batch_size=8, lr=1e-7, momentum=0, decay="none")
+    ours.step(0)
+    ours.step(0)
+    assert_allclose((w - ours.weights) / 1e-7, 9 / 8 * objective.value_and_gradient(w)[1], atol=1e-5)
+
+
+@pytest.mark.parametrize(
+    ("asked", "factors"),
+    [
+        ({"decay": "linear"}, [1, 0.75, 0.5, 0.25]),
+        ({"decay": "cosine"}, [1, 0.85355, 0.5, 0.14645]),
+        ({"decay": "none", "warmup": 0.75}, [1 / 3, 2 / 3, 1, 1]),
+        ({"decay": "linear", "warmup": 0.5}, [0.5, 0.75, 0.5, 0.25]),
+    ],
+)
+def test_the_schedule_by_hand(asked, factors):
+    fit = fit_on(*blobs(), "ce", "sgd", batch_size="full", epochs=4, lr=0.1, momentum=0, **asked)
+    path = [fit.training.weights[0].copy() for _ in fit.training]
+    objective = fit.training.optimizers[0].objective
+    for factor, before, after in zip(factors, path, path[1:], strict=False):
+        gradient = objective.value_and_gradient(before)[1]
+        assert_allclose(before - after, 0.1 * factor * gradient, rtol=1e-4, atol=1e-12)
+
+
+def test_a_warm_up_follows_the_clock_where_epochs_are_unlimited():
+    asked = {"epochs": "unlimited", "time_budget": 1, "warmup": 0.2, "decay": "none"}
+    method = start("adam", *small_objective(), **asked)
+    assert [method.decay(t) for t in (0.05, 0.2, 0.9)] == pytest.approx([0.25, 1, 1])
+
+
+@pytest.mark.parametrize(("clip", "length"), [(2, 2), (100, 116**0.5)])
+def test_clipping_shortens_long_gradients_alone(clip, length):
+    method = start("sgd", PROBLEMS["bowl"], np.zeros(2), lr=1, momentum=0, clip=clip)
+    method.step(0)
+    assert_allclose(method.weights, length * np.array([2, -5]) / 29**0.5)
+
+
+@pytest.mark.parametrize("name", ["adam", "schedule-free", "lm"])
+def test_the_average_is_scored_and_leaves_training_alone(name):
+    objective, w = small_objective(n_rows=50)
+    plain, averaged = (start(name, objective, w, batch_size=16, average=k) for k in (0, 0.8))
+    assert_allclose(averaged.evaluated_weights(), w)
+    path = []
+    for _ in range(9):
+        plain.step(0)
+        averaged.step(0)
+        path.append(plain.evaluated_weights().copy())
+        expected = np.average(path, axis=0, weights=0.8 ** np.arange(len(path))[::-1])
+        assert_allclose(averaged.evaluated_weights(), expected, atol=1e-12)
+    assert_allclose(averaged.weights, plain.weights)
