@@ -46,6 +46,9 @@ class Sgd(FirstOrder):
         # A steady gradient moves the weights by lr / (1 − momentum) a step.
         return self.default_rate * (1 - self.settings["momentum"]) * self.objective.scales.rate
 
+    def automatic_clip(self) -> float:
+        return 1 / self.objective.scales.rate
+
     def direction(self, gradient: Array) -> Array:
         momentum = self.settings["momentum"]
         if not momentum:

@@ -77,7 +77,9 @@ def test_a_short_last_batch_counts_for_its_size():
     ours = start("sgd", objective, w, batch_size=8, lr=1e-7, momentum=0, decay="none")
     ours.step(0)
     ours.step(0)
-    assert_allclose((w - ours.weights) / 1e-7, 9 / 8 * objective.value_and_gradient(w)[1], atol=1e-5)
+    assert_allclose(
+        (w - ours.weights) / 1e-7, 9 / 8 * objective.value_and_gradient(w)[1], atol=1e-5
+    )
 
 
 @pytest.mark.parametrize(

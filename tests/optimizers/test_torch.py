@@ -28,7 +28,9 @@ def torch_steps(objective, w, make_optimizers, n_steps):
         for optimizer in optimizers:
             optimizer.step()
             optimizer.zero_grad()
-    parts = [(m.detach().numpy().T, b.detach().numpy()) for m, b in zip(matrices, biases, strict=True)]
+    parts = [
+        (m.detach().numpy().T, b.detach().numpy()) for m, b in zip(matrices, biases, strict=True)
+    ]
     return np.concatenate([np.vstack(part) for part in parts], axis=None)
 
 
