@@ -63,7 +63,7 @@ class FirstOrder(MiniBatchOptimizer):
         return self.default_rate
 
     def automatic_clip(self) -> float:
-        return 0
+        return 1 / self.objective.scales.rate
 
     def new_state(self, of_squares: bool = False, shape: tuple[int, ...] | None = None) -> Array:
         """Zeros, by default one for each weight, that are kept clear of denormal numbers."""
@@ -123,7 +123,7 @@ class Decoupled(FirstOrder):
     that one setting regularises every optimizer.
     """
 
-    decay_per_l2: ClassVar[float] = 100
+    decay_per_l2: ClassVar[float] = 50
     options: ClassVar = {
         **FirstOrder.options,
         "weight_decay": Option(

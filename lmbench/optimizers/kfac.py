@@ -70,6 +70,9 @@ class KFac(FirstOrder):
     def automatic_rate(self) -> float:
         return self.default_rate * (1 - self.settings["momentum"])
 
+    def automatic_clip(self) -> float:
+        return 0  # `trust` limits the step
+
     def _new_factor(self, n: int) -> Array:
         shape = (n, n) if n <= self.settings["widest"] else (n,)
         return self.new_state(of_squares=True, shape=shape)

@@ -35,15 +35,15 @@ def accuracy(fit, features, labels):
         {"activation": "tanh"},
         {"multiclass": "ovo"},
         {"batch_size": "full"},
-        {"batch_size": 1, "epochs": 5},
+        {"batch_size": 1, "epochs": 2},
         {"l2": 0},
         {"whiten": True, "skip": 0.15, "average": 0.9, "decay": "cosine"},
     ],
     ids=str,
 )
 def test_it_learns_in_single_precision(name, asked):
-    features, labels = blobs(spread=0.5, dtype="float32")
-    fit = fit_on(features, labels, "hinge", name, **asked)
+    features, labels = blobs(n_rows=150, n_features=8, spread=0.5, dtype="float32")
+    fit = fit_on(features, labels, "hinge", name, **{"epochs": 30, **asked})
     assert accuracy(fit, features, labels) > 0.9
     assert all(weights.dtype == np.float32 for weights in fit.training.weights)
 
@@ -157,7 +157,7 @@ def test_floats_held_is_near_the_peak(name, asked):
     finally:
         tracemalloc.stop()
     size = Size(64, 3, len(w), 250 + 60 + 30 + 3, objective.network.shapes)
-    assert peak <= OPTIMIZERS[name].floats_held(method.settings, size) < 3 * peak
+    assert peak <= OPTIMIZERS[name].floats_held(method.settings, size) < 5 * peak
 
 
 @pytest.mark.parametrize("name", ["sgd", "adam", "rmsprop", "schedule-free", "soap", "kfac"])

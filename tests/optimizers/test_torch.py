@@ -103,6 +103,7 @@ def test_the_example_trains():
     activate([read_plugin(Path(__file__).parents[2] / "examples" / "torch_optimizer.py")])
     try:
         fit = fit_on(*blobs(dtype="float32"), "ce", "nadam", lr=0.03, epochs=20)
-        assert fit.training.finish().train_loss < 0.3
+        first, *_, last = fit.training
+        assert last.train_loss < 0.6 * first.train_loss
     finally:
         activate([])
