@@ -169,7 +169,7 @@ def _built_in() -> dict[str, CatalogEntry]:
 
 
 def _read(path: Path) -> dict[str, CatalogEntry]:
-    document = read_yaml(path) or {}
+    document = read_yaml(path, repeats=True) or {}
     if not isinstance(document, dict):
         raise InputError(f"{path} must map names to data sets, as in 'wine: {{file: wine.csv}}'.")
     return {str(name): _entry(str(name), keys, path) for name, keys in document.items()}

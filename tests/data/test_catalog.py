@@ -137,6 +137,7 @@ def test_mistakes_in_the_users_file_are_named(content, message):
     [
         ("hidden: 100", {"hidden": (100,)}),
         ("hidden: '20, 10'", {"hidden": (20, 10)}),
+        ("rows: 5, rows: 6", {"rows": 6}),
         ("hidden: none", {"hidden": ()}),
         ("rows: 1_000, classes: '3'", {"rows": 1000, "classes": 3}),
         ("header: no, decimal: ','", {"header": False, "decimal": ","}),

@@ -1,84 +1,151 @@
-"""Weka's ARFF, dense and sparse. Arrow parses dense rows, so MNIST never becomes Python floats."""
+"""Weka's ARFF, and KEEL's dialect of it: the header, and the types that it declares.
+
+Neither SciPy's reader nor liac-arff takes all of sparse rows, weights, dates and strings.
+"""
 
 import re
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from lmbench.data import limits
-from lmbench.data.read.delimited import parse_rows, to_utf8
-from lmbench.data.read.layout import Layout, grid_table
+from lmbench.data.read.arff_rows import QUOTED, data_rows, spellings, unquote
 from lmbench.data.read.spelling import MISSING, plain_numbers
-from lmbench.data.read.table import Table, narrowed
+from lmbench.data.read.table import Table, named, narrowed
+from lmbench.data.read.text import Text
 from lmbench.errors import InputError
 
-_QUOTED = r"""'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*\""""
-_ATTRIBUTE = re.compile(rf"^[ \t]*@attribute\s+({_QUOTED}|[^\s{{]+)\s*({{[^\n]*|\w+)", re.I | re.M)
-_VALUE = rf"({_QUOTED}|[^,{{}}]*)"
+_NAME = rf"{QUOTED}|[^\s{{]+"
+_ATTRIBUTE = re.compile(
+    rf"@attribute\s+({_NAME})\s*(?:\{{((?:{QUOTED}|[^}}])*+)\}}|([a-z]+)[ \t]*({_NAME})?)", re.I
+)
+_TYPES = ("numeric", "real", "integer", "string", "date")
+_GAPS = ["?", "", "<null>"]  # the last is KEEL's
+# Java's SimpleDateFormat as strptime's directives, longest first.
+_DATE_FIELDS = {
+    **{"yyy": "%Y", "yy": "%y", "y": "%Y", "MMMM": "%B", "MMM": "%b", "M": "%m", "d": "%d"},
+    **{"D": "%j", "EEEE": "%A", "E": "%a", "H": "%H", "h": "%I", "m": "%M", "s": "%S"},
+    **{"S": "%f", "a": "%p", "z": "%Z", "Z": "%z", "X": "%z"},
+}
 
 
-def read_arff(content: bytes) -> Table:
-    text = to_utf8(content)
-    marker = re.search(rb"(?im)^[ \t]*@data\b.*\n?", text)
-    attributes = _ATTRIBUTE.findall(text[: marker.start()].decode()) if marker else []
-    if not marker or not attributes:
+@dataclass(frozen=True)
+class Attribute:
+    name: str
+    type: str  # one of _TYPES, or "nominal"
+    detail: str  # the list of nominal values, or a date's format
+
+    @property
+    def omitted(self) -> str:
+        """What a sparse row means by leaving it out."""
+        if self.type == "nominal":
+            return next(iter(spellings(self.detail)[0]), "?")
+        return "?" if self.type in ("string", "date") else "0"
+
+
+def is_arff(top: str) -> bool:
+    return bool(re.match(r"(?:\s|%.*)*+@(relation|attribute)\b", top, re.I))
+
+
+def read_arff(text: Text) -> Table:
+    header = _header(text)
+    attributes = [_attribute(line) for line in re.findall(r"(?ms)^@attribute.*?(?=^@)", header)]
+    if not attributes:
         raise InputError("An ARFF file needs @attribute lines and a @data line.")
-    limits.check_cells(text.count(b"\n", marker.end()), len(attributes))
-    first_row = text.count(b"\n", 0, marker.end()) + 1
-    if text.find(b"%", marker.end()) > 0:
-        comment = f"({_QUOTED})|%.*".encode()
-        body = memoryview(re.sub(comment, rb"\1", text[marker.end() :]))
+    limits.check_cells(1, len(attributes))
+    n_lines = header.count("\n")
+    blocks = text.blocks(32_000_000, n_lines)
+    grid, weights = data_rows(blocks, [a.omitted for a in attributes], n_lines + 1)
+    for position, attribute in enumerate(attributes):  # frees each column's text in turn
+        grid.columns[position] = _typed(grid.columns[position], attribute, grid.lines)
+    table = Table(named([a.name for a in attributes], grid.columns), grid.lines, weights=weights)
+    return _with_keel_roles(table, header)
+
+
+def _header(text: Text) -> str:
+    """The lines up to @data, with keywords in lower case and comments blanked."""
+    blocks = []
+    for block in text.blocks(1_000_000):
+        marker = re.search(rb"(?im)^[ \t]*@data\b.*\n", block)
+        blocks.append(block[: marker.end()] if marker else block)
+        if marker:
+            header = re.sub(r"(?m)^[ \t]*%.*", "", b"".join(blocks).decode())
+            return re.sub(r"(?m)^[ \t]*(@[a-zA-Z]+)", lambda word: word[1].lower(), header)
+    return ""
+
+
+def _attribute(line: str) -> Attribute:
+    found = _ATTRIBUTE.match(line)
+    if not found:
+        raise InputError(f"Can't read the declaration {line.strip()[:80]!r}.")
+    name, kind = unquote(found[1]), (found[3] or "nominal").lower()
+    if kind == "relational":
+        raise InputError(
+            f"The attribute {name!r} is relational: it holds a table in each row. "
+            "lmbench needs one value a cell."
+        )
+    if found[3] and kind not in _TYPES:
+        raise InputError(f"The attribute {name!r} has the unknown type {found[3]!r}.")
+    detail = "" if (found[4] or "").startswith("%") else unquote(found[4] or "")
+    return Attribute(name, kind, found[2] or detail)
+
+
+def _typed(cells: pa.ChunkedArray, attribute: Attribute, lines: np.ndarray) -> pa.ChunkedArray:
+    if attribute.type in ("numeric", "real", "integer"):
+        numbers = plain_numbers(cells, ".", MISSING | frozenset(_GAPS))
+        return cells if numbers is None else pa.chunked_array([narrowed(numbers)])
+    cells = pc.utf8_trim_whitespace(cells)
+    cells = pc.if_else(pc.is_in(cells, pa.array(_GAPS)), None, cells)
+    if attribute.type == "string":
+        return cells
+    if attribute.type == "date":
+        values = _dates(cells, attribute)
+        wrong, problem = pc.is_null(values), f"a date as {attribute.detail or 'yyyy-MM-dd'}"
     else:
-        body = memoryview(text)[marker.end() :]
-    names, types = [_unquote(name) for name, _ in attributes], [kind for _, kind in attributes]
-
-    if re.match(rb"\s*\{", body):
-        columns, rows = _sparse_rows(bytes(body).decode(), types, first_row)
-    else:
-        quote = re.search(rb"""['"]""", body)
-        separator = "," if re.search(b",", body) else "\t" if re.search(b"\t", body) else " "
-        mark = quote[0].decode() if quote else "'"
-        columns, rows = parse_rows(body, separator, len(names), first_row, mark, escape="\\")
-    table = grid_table(Layout(names, 0, ()), columns, rows, ".")
-    del columns  # each column's text is freed as it is converted
-    for name, kind in zip(table.columns, types, strict=True):
-        table.columns[name] = _typed(table.columns[name], kind)
-    return table
+        declared = [value.strip() for values in spellings(attribute.detail) for value in values]
+        values = cells.dictionary_encode()
+        wrong = pc.invert(pc.is_in(cells, pa.array(declared, pa.string())))
+        problem = "among the values that the header declares"
+    if (row := pc.index(pc.and_(wrong, pc.is_valid(cells)), True).as_py()) >= 0:
+        cell = cells[row].as_py()[:60]
+        raise InputError(f"Column {attribute.name!r}, row {lines[row]}: {cell!r} is not {problem}.")
+    return values
 
 
-def _unquote(value: str) -> str:
-    value = value.strip()
-    return re.sub(r"\\(.)", r"\1", value[1:-1]) if re.fullmatch(_QUOTED, value) else value
+def _dates(cells: pa.ChunkedArray, attribute: Attribute) -> pa.ChunkedArray:
+    import pandas as pd
+
+    def directive(part: re.Match[str]) -> str:
+        if not part[1]:
+            return (part[0].strip("'") or "'").replace("%", "%%")
+        for start, known in _DATE_FIELDS.items():
+            if part[0].startswith(start):
+                return known
+        raise InputError(f"Can't read {part[0]!r} in the date format of {attribute.name!r}.")
+
+    pattern = re.sub(r"([a-zA-Z])\1*|'[^']*'|%", directive, attribute.detail) or "ISO8601"
+    if "%p" not in pattern:  # hh is often written for HH
+        pattern = pattern.replace("%I", "%H")
+    try:
+        dates = pd.to_datetime(cells.to_pandas(), format=pattern, errors="coerce", utc=True)
+    except (ValueError, re.error) as error:
+        raise InputError(f"Can't use the date format of {attribute.name!r}: {error}") from error
+    return pa.chunked_array([pa.array(dates.dt.tz_localize(None))])
 
 
-def _typed(cells: pa.ChunkedArray, kind: str) -> pa.ChunkedArray:
-    if kind.startswith("{"):
-        cells = pc.utf8_trim(cells, " \t'\"")
-        return pc.if_else(pc.equal(cells, "?"), None, cells).dictionary_encode()
-    numbers = plain_numbers(cells, ".", MISSING) if len(cells) else None
-    return cells if numbers is None else pa.chunked_array([narrowed(numbers)])
-
-
-def _sparse_rows(
-    body: str, types: list[str], first_row: int
-) -> tuple[list[pa.ChunkedArray], np.ndarray]:
-    """Rows such as {1 2.5, 4 yes}. What a row omits is 0, or an attribute's first category."""
-    lines = {
-        number: line for number, line in enumerate(body.split("\n"), first_row) if line.strip()
-    }
-    given: list[dict[int, str]] = [{} for _ in types]
-    for row, (number, line) in enumerate(lines.items()):
-        pairs = re.findall(rf"[{{,]\s*(\d+)\s+{_VALUE}", line)
-        if "}" not in line or any(int(index) >= len(types) for index, _ in pairs):
-            raise InputError(f"Row {number} doesn't fit the attributes: {line[:80]!r}.")
-        for index, value in pairs:
-            given[int(index)][row] = _unquote(value)
-    columns = []
-    for kind, cells in zip(types, given, strict=True):
-        first_category = re.match(rf"{{\s*{_VALUE}", kind)
-        omitted = _unquote(first_category[1]) if first_category else "0"
-        picks = np.zeros(len(lines), np.int32)
-        picks[list(cells)] = np.arange(1, len(cells) + 1)
-        columns.append(pa.chunked_array([pa.array([omitted, *cells.values()]).take(picks)]))
-    return columns, np.array(list(lines))
+def _with_keel_roles(table: Table, header: str) -> Table:
+    """KEEL lists the features under @inputs, and the target under @outputs."""
+    inputs, outputs = (
+        [unquote(name) for names in re.findall(line, header) for name in names.split(",")]
+        for line in (r"(?m)^@inputs?\s(.*)", r"(?m)^@outputs?\s(.*)")
+    )
+    if unknown := [name for name in (*inputs, *outputs) if name and name not in table.columns]:
+        raise InputError(f"@inputs or @outputs names {unknown[0]!r}, which is no attribute.")
+    if not inputs and not outputs:
+        return table
+    inputs = inputs or [name for name in table.columns if name not in outputs]
+    target = (outputs or [name for name in table.columns if name not in inputs] or [None])[0]
+    ignored = tuple(name for name in table.columns if name not in (*inputs, target))
+    return replace(table, target=target, ignored=ignored, declared=target is not None)

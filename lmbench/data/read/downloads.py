@@ -18,8 +18,9 @@ from lmbench.data import limits
 from lmbench.data.cache import cached, data_folder
 from lmbench.data.entries import CatalogEntry
 from lmbench.data.read.arff import read_arff
-from lmbench.data.read.files import read_parquet, write_parquet
+from lmbench.data.read.parquet import read_parquet, write_parquet
 from lmbench.data.read.table import Table, named, row_numbers
+from lmbench.data.read.text import Text
 from lmbench.errors import DataUnavailable, InputError
 
 SILENCE_SECONDS = 20.0  # how long a server may say nothing
@@ -70,7 +71,7 @@ def _openml_table(entry: CatalogEntry, scratch: Path, advice: str) -> Table:
         about = openml.datasets.get_dataset(entry.openml, download_data=True)
     arff = Path(about.data_file)
     limits.check_bytes(arff.stat().st_size)
-    table = read_arff(arff.read_bytes())
+    table = read_arff(Text(arff, "utf_8"))
     marked = ",".join([about.row_id_attribute or "", *(about.ignore_attribute or ())])
     ignored = [name.strip(' "') for name in marked.split(",")]
     return replace(

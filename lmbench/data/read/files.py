@@ -1,137 +1,122 @@
-"""One reader for each file format."""
+"""Tells a file's format by its content, and hands it to that format's reader."""
 
-import json
+import contextlib
+import lzma
+import re
 import zipfile
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 
-import numpy as np
 import pyarrow as pa
-import pyarrow.parquet as pq
 
 from lmbench.data import limits
 from lmbench.data.entries import CatalogEntry
-from lmbench.data.read.arff import read_arff
-from lmbench.data.read.columns import listed
-from lmbench.data.read.delimited import read_delimited
-from lmbench.data.read.table import Table, named, row_numbers
+from lmbench.data.read.archives import first_bytes, is_zip, unpacked, zip_names, zipped_format
+from lmbench.data.read.arff import is_arff, read_arff
+from lmbench.data.read.arrays import read_npz
+from lmbench.data.read.delimited import read_delimited, stream_delimited
+from lmbench.data.read.libsvm import is_libsvm, read_libsvm, stream_libsvm
+from lmbench.data.read.table import Table
+from lmbench.data.read.text import Text, find_encoding
 from lmbench.errors import InputError
 
-METADATA_KEY = b"lmbench"
+_SIGNATURES = {b"PAR1\x15": "parquet", b"\xd0\xcf\x11\xe0": "workbook", b"MATLAB ": "mat"}
+# For damaged files, and for MATLAB's version 4, which has no signature.
+_SUFFIXES = {".parquet": "parquet", ".pq": "parquet", ".xlsx": "workbook", ".mat": "mat"}
+_DAMAGE = (OSError, EOFError, pa.ArrowException, zipfile.BadZipFile, zlib.error, lzma.LZMAError)
+# JSON, XML or HTML; a PDF; a tar archive, once its padding is gone.
+_NO_TABLE = re.compile(r'\s*(\[\s*[\[{]|\{\s*"|<[?!]\w|<html|<table|%PDF-)|.{0,300}\d \d?ustar')
 
 
-def read_file(path: Path, entry: CatalogEntry) -> Table:
-    suffix = path.suffix.lower()
-    if suffix not in READERS:
-        raise InputError(f"Can't read {suffix} files, only {', '.join(filter(None, READERS))}.")
+def read_file(path: Path, entry: CatalogEntry, names: Sequence[str] = ()) -> Table:
+    """The whole file. For a test file, `names` are the columns of its training file."""
+    with _errors_about(path):
+        limits.check_bytes(path.stat().st_size)
+        with unpacked(path) as plain:
+            return _read(plain, entry, names, *_format(plain, entry))
+
+
+def read_chunks(
+    path: Path, entry: CatalogEntry, rows: int = 65_536, names: Sequence[str] = ()
+) -> Iterator[Table]:
+    """A file to predict from, as one or more tables of at most `rows` rows.
+
+    Delimited text, LIBSVM and Parquet are read piece by piece, in bounded memory.
+    """
+    with _errors_about(path), unpacked(path) as plain:
+        kind, text = _format(plain, entry)
+        tables: Iterable[Table]
+        if kind == "parquet":
+            from lmbench.data.read.parquet import stream_parquet
+
+            tables = stream_parquet(plain, rows)
+        elif kind == "delimited":
+            tables = stream_delimited(text, entry, names)
+        elif kind == "libsvm":
+            tables = stream_libsvm(text, rows)
+        else:
+            limits.check_bytes(plain.stat().st_size)
+            tables = [_read(plain, entry, names, kind, text)]
+        for table in tables:
+            size = limits.rows_at_once(rows, max(len(table.columns), len(names)))
+            yield from (table.part(top, size) for top in range(0, len(table.rows) or 1, size))
+
+
+@contextlib.contextmanager
+def _errors_about(path: Path) -> Iterator[None]:
     try:
-        if not (size := path.stat().st_size):
-            raise InputError("The file is empty.")
-        limits.check_bytes(size)
-        return READERS[suffix](path, entry)
-    except (OSError, EOFError, pa.ArrowException, zipfile.BadZipFile, zlib.error) as error:
-        raise InputError(f"Can't read {path.name} as {suffix[1:] or 'text'}: {error}") from error
+        yield
+    except _DAMAGE as error:
+        raise InputError(f"Can't read {path.name}: {error}") from error
 
 
-def read_chunks(path: Path, entry: CatalogEntry, rows: int = 65_536) -> Iterator[Table]:
-    """The file as tables of at most `rows` rows, in order and with the same columns."""
-    table = read_file(path, entry)
-    for start in range(0, len(table.rows), rows):
-        yield table.part(start, rows)
+def _format(path: Path, entry: CatalogEntry) -> tuple[str, Text]:
+    """The format's name, and the file as text if that is what it is."""
+    start = first_bytes(path)
+    kind = next((kind for mark, kind in _SIGNATURES.items() if start.startswith(mark)), None)
+    kind = zipped_format(zip_names(path)) if is_zip(start) else kind
+    if start and (kind := kind or _SUFFIXES.get(path.suffix.lower())):
+        return kind, Text(path, "utf_8")
+    text = Text(path, entry.encoding or find_encoding(path))
+    sample = text.top.strip()[:10_000]
+    if not sample:
+        raise InputError("The file is empty.")
+    # One byte in ten of binary data is a control character. A stray one in a text is no matter.
+    if _NO_TABLE.match(sample) or len(re.findall("[\1-\10\16-\31]", sample)) > len(sample) / 50:
+        raise InputError(
+            "This is no table that lmbench reads: delimited text, ARFF, KEEL, LIBSVM, Parquet, "
+            "a spreadsheet, npz or mat, plain or as one compressed file."
+        )
+    if is_arff(text.top) or path.suffix.lower() == ".arff":
+        return "arff", text
+    return "libsvm" if is_libsvm(text.top) else "delimited", text
 
 
-def read_parquet(path: Path) -> Table:
-    with pq.ParquetFile(path, page_checksum_verification=True) as file:
-        schema = file.schema_arrow
-        limits.check_cells(file.metadata.num_rows, len(schema))
-        # Reading many columns at once holds far more memory than the result needs.
-        groups = [schema.names[left : left + 32] for left in range(0, len(schema), 32)]
-        if len(set(schema.names)) < len(schema) or len(groups) > 100:
-            groups = [None]
-        parts = [file.read(group, use_threads=False) for group in groups]
-        rows = row_numbers(file.metadata.num_rows)
-    columns = named(schema.names, [column for part in parts for column in part.columns])
-    about = json.loads((schema.metadata or {}).get(METADATA_KEY, "{}"))
-    index = (schema.pandas_metadata or {}).get("index_columns", [])
-    ignored = [name for name in (*index, *about.get("ignored", ())) if isinstance(name, str)]
-    return Table(columns, rows, target=about.get("target"), ignored=tuple(ignored))
+def _read(path: Path, entry: CatalogEntry, names: Sequence[str], kind: str, text: Text) -> Table:
+    match kind:
+        case "parquet":
+            from lmbench.data.read.parquet import read_parquet
 
+            return read_parquet(path)
+        case "workbook":
+            from lmbench.data.read.workbook import read_workbook
 
-def write_parquet(table: Table, path: Path) -> None:
-    about = json.dumps({"target": table.target, "ignored": table.ignored})
-    arrow = pa.table(table.columns, metadata={METADATA_KEY: about})
-    pq.write_table(arrow, path, compression="zstd", write_page_checksum=True)
+            return read_workbook(path, entry, names)
+        case "mat":
+            from lmbench.data.read.matlab import read_mat
 
-
-def _check_unpacked_size(path: Path) -> None:
-    with zipfile.ZipFile(path) as archive:
-        limits.check_bytes(sum(member.file_size for member in archive.infolist()))
-
-
-def _read_xlsx(path: Path, entry: CatalogEntry) -> Table:
-    from lmbench.data.read.workbook import read_workbook
-
-    _check_unpacked_size(path)
-    return read_workbook(path, entry)
-
-
-def _read_npz(path: Path, entry: CatalogEntry) -> Table:
-    """Arrays side by side; or, named as x_train and x_test are, the two parts of a split."""
-    _check_unpacked_size(path)
-    try:
-        with np.load(path) as file:
-            arrays = {name: np.asarray(array) for name, array in file.items()}
-    except ValueError as error:
-        raise InputError(f"Save arrays of numbers or strings, not of objects ({error})") from error
-    official_test = None
-    lower = {name.lower(): array for name, array in arrays.items()}
-    if {"x_train", "y_train", "x_test", "y_test"} == lower.keys():
-        if any(lower[f"{k}_train"].shape[1:] != lower[f"{k}_test"].shape[1:] for k in "xy"):
-            raise InputError("The training and test arrays differ in their columns.")
-        arrays = {k: np.concatenate([lower[f"{k}_train"], lower[f"{k}_test"]]) for k in "xy"}
-        official_test = np.arange(len(arrays["y"])) >= len(lower["y_train"])
-
-    labels = [name for name in arrays if name.lower() in ("y", "target", "label", "labels")]
-    n_rows = max((len(array) for array in arrays.values() if array.ndim), default=0)
-    others = [name for name, array in arrays.items() if array.shape[:1] != (n_rows,)]
-    if not n_rows or set(labels) & set(others) or any(arrays[name].ndim > 1 for name in others):
-        shapes = listed([f"{name} {array.shape}" for name, array in arrays.items()]) or "none"
-        raise InputError(f"The arrays need the same number of rows: {shapes}.")
-    blocks = {name: a.reshape(n_rows, -1) for name, a in arrays.items() if name not in others}
-    limits.check_cells(n_rows, sum(block.shape[1] for block in blocks.values()))
-    for name in labels:
-        blocks[name] = _one_label_a_row(name, blocks[name])
-    names = [
-        name if block.shape[1] == 1 else f"{name}{position}"
-        for name, block in blocks.items()
-        for position in range(block.shape[1])
-    ]
-    columns = [pa.array(column) for block in blocks.values() for column in block.T.copy()]
-    return Table(
-        named(names, columns),
-        row_numbers(n_rows),
-        target=labels[-1] if labels else None,
-        official_test=official_test,
-        notes=(f"Left out for their length: {listed(others)}",) if others else (),
-    )
-
-
-def _one_label_a_row(name: str, block: np.ndarray) -> np.ndarray:
-    if block.shape[1] == 1:
-        return block
-    if not (np.isin(block, (0, 1)).all() and np.all(block.sum(axis=1) == 1)):
-        raise InputError(f"The array {name!r} needs one label a row, or one-hot rows.")
-    return block.argmax(axis=1)[:, None]
-
-
-READERS: dict[str, Callable[[Path, CatalogEntry], Table]] = {
-    **dict.fromkeys(
-        (".csv", ".tsv", ".tab", ".txt", ".data", ".dat", ""),
-        lambda path, entry: read_delimited(path.read_bytes(), entry.header),
-    ),
-    **dict.fromkeys((".parquet", ".pq"), lambda path, _: read_parquet(path)),
-    ".arff": lambda path, _: read_arff(path.read_bytes()),
-    ".xlsx": _read_xlsx,
-    ".npz": _read_npz,
-}
+            return read_mat(path)
+        case "npz":
+            return read_npz(path)
+        case "arff":
+            table = read_arff(text)
+        case "libsvm":
+            table = read_libsvm(text)
+        case _:
+            table = read_delimited(text, entry, names)
+    if entry.encoding or text.encoding.startswith("utf"):
+        return table
+    note = f"Read as {text.encoding}; --encoding names another"
+    return replace(table, notes=(note, *table.notes))

@@ -2,41 +2,48 @@
 
 import re
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
-import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
-
 from lmbench.data.read.spelling import is_missing
-from lmbench.data.read.table import Table, named
+from lmbench.data.read.table import tidy_name
 from lmbench.errors import InputError
 
-SAMPLE_ROWS = 200
-MAX_TOP_ROWS = 50
-COLUMNS_JUDGED = 100  # at each end of a wide table
+SAMPLE_ROWS = 200  # enough to see what each column holds, and quick even for a wide table
+MAX_TOP_ROWS = 50  # of titles and export details; the rows below them are taken to be data
+COLUMNS_JUDGED = 100  # at each end of a wide table, where its ids and labels stand
 # Numbers, dates and amounts in any spelling.
 _FIGURE = re.compile(r"[-+−($€£¥ ]*[.,]?\d[\d\s.,:/'’TZeE+−-]*[%)$€£¥ ]*|[-+]?inf(inity)?", re.I)
 
 Row = list[str]
 
 
-@dataclass(frozen=True)
+@dataclass
 class Layout:
     names: Row  # one for each field of a data row; empty where the header has none
     start: int  # the index of the first data row
     notes: tuple[str, ...]
+    decimal: str | None = "."
 
 
-def find_layout(rows: list[Row], width: int, has_header: bool | None) -> Layout:
-    """`rows` are the top rows, stripped, and data rows have `width` fields."""
+def find_layout(
+    rows: list[Row], width: int, has_header: bool | None, known: Sequence[str] = ()
+) -> Layout:
+    """`rows` are the top rows, stripped, and data rows have `width` fields.
+
+    A row that is mostly `known` names, those of a training file, is the header.
+    """
     filled = [index for index, row in enumerate(rows) if any(row)]
     judge = _Judge([rows[index] for index in filled if len(rows[index]) == width], width)
     spanning = [index for index in filled[:MAX_TOP_ROWS] if judge.spans_table(rows[index])]
     header = _find_header(rows, spanning, judge) if has_header is None else None
     if has_header and spanning:
         header = spanning[0]
+    if known and has_header is None:
+        words = {name.casefold() for name in known if not _FIGURE.fullmatch(name)}
+        hits = {i: len(words & {tidy_name(c).casefold() for c in rows[i]}) for i in spanning}
+        header = next((i for i in spanning if 2 * hits[i] > min(len(known), width)), header)
 
     if header is None:
         # Under no header, only a lone cell is a title: any other row is data with gaps.
@@ -44,10 +51,10 @@ def find_layout(rows: list[Row], width: int, has_header: bool | None) -> Layout:
         names, notes = [""] * width, ["No header: the columns are named by position"]
     else:
         below = [index for index in filled if index > header]
-        start = next((i for i in below if not judge.is_more_header(rows[i])), len(rows))
+        first = next((i for i in below if not judge.is_more_header(rows[i])), len(rows))
         # Of a row of group names, the names and a row of units, the names differ the most.
-        top = [header, *(index for index in below if index < start)]
-        header = max(top, key=lambda index: _distinct(rows[index]))
+        top = [header, *(index for index in below if index < first)]
+        header, start = max(top, key=lambda index: _distinct(rows[index])), top[-1] + 1
         names, notes = judge.names(rows[header], header + 1), []
     if skipped := [str(index + 1) for index in filled if index < start and index != header]:
         notes.append(f"Left out above the data: row{'s' * (len(skipped) > 1)} {', '.join(skipped)}")
@@ -92,7 +99,7 @@ class _Judge:
                 self.repeating.add(j)
 
     def spans_table(self, row: Row) -> bool:
-        """False for a title, or a line of export details."""
+        """False for a title, or a "key, value" line: these fill two cells, or half a row."""
         n_filled = sum(map(bool, row))
         return abs(len(row) - self.width) <= 1 and (
             n_filled >= self.used or n_filled > max(2, self.used / 2) or self._lacks_first(row)
@@ -110,8 +117,9 @@ class _Judge:
             row = row[1:]
         row = [row[0].removeprefix("# "), *row[1:]]
         missing = self.width - len(row)
-        if missing == 1 and not self.last_is_empty and self.first_is_distinct:
-            return ["", *row]  # R writes no name over its row names
+        row_names = self.first_is_distinct or 0 not in self.numeric
+        if missing == 1 and row_names and not self.last_is_empty:
+            return ["", *row]  # as R writes them, and some sets their class
         if any(row[self.width :]) or (missing > 0 and not self.last_is_empty):
             raise InputError(
                 f"The header in row {number} has {len(row)} names, but the data rows have "
@@ -145,43 +153,16 @@ class _Judge:
 
 
 def _are_numbered_names(figures: list[str], beside_a_name: bool) -> bool:
-    """0, 1, 2 as pandas names columns; or years or wavelengths beside a name."""
+    """0, 1, 2 as pandas names columns; or years or wavelengths beside a name.
+
+    Six random values are in order once in 360 rows; fewer must also be evenly spaced.
+    """
     if not all(re.fullmatch(r"[0-9]{1,9}([.,][0-9]+)?", figure) for figure in figures):
         return False
     values = [float(figure.replace(",", ".")) for figure in figures]
     steps = [b - a for a, b in pairwise(values)]
     if not beside_a_name:
-        return len(values) > 2 and figures[0] == "0" and steps.count(1) >= min(len(steps), 99)
+        counting = steps.count(1) >= min(len(steps), COLUMNS_JUDGED - 1)
+        return len(values) > 2 and figures[0] == "0" and counting
     evenly = len(set(steps)) == 1 and (steps[0] == 1 or (steps[0] > 0 and len(steps) > 1))
     return evenly or (len(steps) > 4 and (min(steps) > 0 or max(steps) < 0))
-
-
-def grid_table(
-    layout: Layout, columns: list[pa.ChunkedArray], rows: np.ndarray, decimal: str | None
-) -> Table:
-    """The table under a header, without empty rows, repeated headers and empty margins."""
-    kept = ~(_rows_equal_to([""] * len(columns), columns) | _rows_equal_to(layout.names, columns))
-    if not kept.all():
-        mask = pa.array(kept)
-        columns, rows = [column.filter(mask) for column in columns], rows[kept]
-    used = [
-        (name, column)
-        for name, column in zip(layout.names, columns, strict=True)
-        if name or not (_holds(column[:1], "").all() and _holds(column, "").all())
-    ]
-    table = named([name for name, _ in used], [column for _, column in used])
-    return Table(table, rows, decimal, notes=layout.notes, has_names=any(layout.names))
-
-
-def _rows_equal_to(row: Row, columns: list[pa.ChunkedArray]) -> np.ndarray:
-    equal = np.ones(len(columns[0]), bool)
-    for cell, column in zip(row, columns, strict=True):
-        equal &= _holds(column, cell)
-        if not equal.any():
-            break
-    return equal
-
-
-def _holds(column: pa.ChunkedArray, cell: str) -> np.ndarray:
-    text = pc.utf8_trim_whitespace(pc.cast(column, pa.string()))
-    return pc.equal(text.fill_null(""), cell).to_numpy()

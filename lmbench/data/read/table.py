@@ -3,6 +3,7 @@
 import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from datetime import date, datetime, time
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -35,12 +36,17 @@ class Table:
         """
         if self.sparse:
             zeros = pa.chunked_array([np.zeros(len(self.rows), np.uint8)])
-            absent = {name: zeros for name in names if name not in (target, *self.columns)}
-            return replace(self, columns=self.columns | absent)
-        for wanted in (names, [name for name in names if name != target]):
-            if not self.has_names and len(wanted) == len(self.columns):
-                return replace(self, columns=dict(zip(wanted, self.columns.values(), strict=True)))
-        return self
+            features = [name for name in names if name.startswith("feature ")]
+            return replace(self, columns=dict.fromkeys(features, zeros) | self.columns)
+        own, wanted = list(self.columns), list(names)
+        if self.target or len(own) != len(wanted):  # the target is named, or else it is absent
+            own = [name for name in own if name != self.target]
+            wanted = [name for name in wanted if name != target]
+        if self.has_names or len(own) != len(wanted):
+            return self
+        renamed = dict(zip(own, wanted, strict=True))
+        columns = {renamed.get(old) or target or old: self.columns[old] for old in self.columns}
+        return replace(self, columns=columns, target=self.target and target)
 
     def part(self, start: int, count: int) -> "Table":
         """`count` rows from `start` on."""
@@ -58,11 +64,15 @@ def named(names: Iterable[object], columns: Iterable[Any]) -> dict[str, pa.Chunk
     """Columns under tidy, distinct names. One without a name is called by its position."""
     result: dict[str, pa.ChunkedArray] = {}
     for position, (raw, column) in enumerate(zip(names, columns, strict=True), start=1):
-        name = " ".join(unicodedata.normalize("NFKC", str(raw)).split()) or f"column {position}"
+        name = tidy_name(raw) or f"column {position}"
         while name in result:
             name += f" ({position})"
         result[name] = pa.chunked_array([column]) if isinstance(column, pa.Array) else column
     return result
+
+
+def tidy_name(name: object) -> str:
+    return " ".join(unicodedata.normalize("NFKC", str(name)).split())
 
 
 def row_numbers(count: int) -> np.ndarray:
@@ -71,6 +81,9 @@ def row_numbers(count: int) -> np.ndarray:
 
 def from_objects(values: Sequence[object], decimal: str | None = ".") -> pa.Array:
     """A column of Python values: typed if they are of one kind, else as text."""
+    # A spreadsheet gives midnight as a bare date, and Arrow would cut the others down to match.
+    if getattr(values, "dtype", "object") == "object" and {date, datetime} <= {*map(type, values)}:
+        values = [datetime.combine(v, time()) if type(v) is date else v for v in values]
     try:
         return pa.array(values, from_pandas=True)
     except (pa.ArrowException, OverflowError):

@@ -1,0 +1,155 @@
+"""Cuts lines of text into columns of cells, with Arrow. Every cell stays text."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.csv
+
+from lmbench.errors import InputError
+
+# Lines that are no rows: blanks and stray separators, DOS's end mark, a code fence, a comment.
+_NO_ROW = re.compile(r'[\s,;|"\x1a]*|```|#[^,;\t]*')
+
+
+@dataclass(frozen=True, eq=False)
+class Grid:
+    columns: list[pa.ChunkedArray]
+    lines: np.ndarray  # each row's number in the file
+
+    def part(self, rows: slice) -> "Grid":
+        return Grid([column[rows] for column in self.columns], self.lines[rows])
+
+
+@dataclass(frozen=True)
+class Dialect:
+    separator: str
+    quote: str = '"'  # empty if quotes are ordinary characters
+    aligned: bool = False  # a run of separators counts as one
+
+    def tidied(self, text: bytes) -> bytes:
+        """The lines without the padding that lines up their columns."""
+        one = self.separator.encode()
+        if self.aligned:
+            text = text.replace(b"\t", one)
+            while one * 2 in text:
+                text = text.replace(one * 2, one)
+            text = text.replace(b"\n" + one, b"\n").replace(one + b"\n", b"\n").removeprefix(one)
+        if b'"' in text:  # Arrow sees a quote only at the very start of a field
+            text = re.sub(re.escape(one) + b' +"', one + b'"', text)
+        return text
+
+
+def joined(grids: Sequence[Grid]) -> Grid:
+    parts = zip(*(grid.columns for grid in grids), strict=True)
+    columns = [pa.chunked_array([c for p in part for c in p.chunks], pa.string()) for part in parts]
+    return Grid(columns, np.concatenate([grid.lines for grid in grids]))
+
+
+def cut_blocks(blocks: Iterable[bytes], dialect: Dialect, width: int, line: int) -> Iterator[Grid]:
+    """The rows of each block, from `line` on. A quoted cell may run on into the next block."""
+    rest = b""
+    for block in blocks:
+        text = rest + dialect.tidied(block)
+        if dialect.separator == "\t" and b'"' in text and _each_line_is_a_row(text, width):
+            # Many programs write tabs and never quote, so a quote may be part of the text.
+            end, grid = len(text), cut(text, Dialect("\t", quote=""), width, line)
+            yield Grid([_unquoted(column) for column in grid.columns], grid.lines)
+        elif end := _end_of_whole_rows(text, dialect.separator):
+            yield cut(text[:end], Dialect(dialect.separator), width, line)
+        rest, was_open, line = text[end:], bool(rest), line + text.count(b"\n", 0, end)
+        if was_open and not end:
+            break
+    if rest:
+        raise InputError(f"Row {line} opens a quote that is never closed.")
+
+
+def cut(text: bytes, dialect: Dialect, width: int, line: int) -> Grid:
+    """Whole rows of `width` fields, the first of them on `line`."""
+    lines = line + np.flatnonzero(np.diff(_positions(text, "\n"), prepend=-1) > 1)
+    skipped: list[int] = []
+    mended: dict[bytes, bytes] = {}
+    ragged: list[pyarrow.csv.InvalidRow] = []
+
+    def on_other_width(row: pyarrow.csv.InvalidRow) -> str:
+        if _NO_ROW.fullmatch(row.text):
+            skipped.append(row.number - 1)
+        elif shorter := _without_surplus(row, dialect.separator):
+            mended[row.text.encode()] = shorter.encode()
+        else:
+            ragged.append(row)
+        return "error" if ragged else "skip"
+
+    names = [str(position) for position in range(width)]
+    try:
+        table = pyarrow.csv.read_csv(
+            pa.BufferReader(text),
+            pyarrow.csv.ReadOptions(column_names=names, use_threads=False, block_size=len(text)),
+            pyarrow.csv.ParseOptions(
+                delimiter=dialect.separator,
+                quote_char=dialect.quote or False,
+                newlines_in_values=bool(dialect.quote),
+                invalid_row_handler=on_other_width,
+            ),
+            pyarrow.csv.ConvertOptions(
+                column_types=dict.fromkeys(names, pa.string()), check_utf8=False
+            ),
+        )
+    except pa.ArrowInvalid as error:
+        if not ragged:
+            raise InputError(f"Can't read the rows. Is a quote left open? ({error})") from error
+        row = ragged[0]
+        number = line + (b"\n" + text).split(b"\n" + row.text.encode() + b"\n")[0].count(b"\n")
+        raise InputError(
+            f"Row {number} has {row.actual_columns} fields where the others have {width}: "
+            f"{row.text[:80]!r}. Is a separator or a quote missing or astray?"
+        ) from error
+    if mended:
+        text = b"\n".join(mended.get(row, row) for row in text.split(b"\n"))
+        return cut(text, dialect, width, line)
+    if len(lines) != len(table) + len(skipped):  # a cell of several lines counts as one
+        lines = line + np.arange(len(table) + len(skipped))
+    return Grid(table.columns, np.delete(lines, skipped))
+
+
+def _without_surplus(row: pyarrow.csv.InvalidRow, separator: str) -> str | None:
+    """The row without doubled tabs or trailing separators, if that gives it the right width."""
+    surplus = row.actual_columns - row.expected_columns
+    if surplus < 0 or "\n" in row.text:
+        return None
+    filled = [cell for cell in row.text.split(separator) if cell.strip()]
+    if separator == "\t" and len(filled) == row.expected_columns:
+        return separator.join(filled)
+    return row.text[:-surplus] if row.text.endswith(separator * surplus) else None
+
+
+def _positions(text: bytes, mark: str) -> np.ndarray:
+    return np.flatnonzero(np.frombuffer(text, np.uint8) == ord(mark))
+
+
+def _count_on_each_line(text: bytes, mark: str) -> np.ndarray:
+    ends = _positions(text, "\n")
+    counts = np.diff(np.searchsorted(_positions(text, mark), ends), prepend=0)
+    return counts[np.diff(ends, prepend=-1) > 1]
+
+
+def _each_line_is_a_row(text: bytes, width: int) -> bool:
+    return width > 1 and bool(np.all(_count_on_each_line(text, "\t") == width - 1))
+
+
+def _unquoted(cells: pa.ChunkedArray) -> pa.ChunkedArray:
+    inner = pc.replace_substring(pc.utf8_slice_codeunits(cells, 1, -1), '""', '"')
+    return pc.if_else(pc.match_substring_regex(cells, '^"([^"]|"")*"$'), inner, cells)
+
+
+def _end_of_whole_rows(text: bytes, separator: str) -> int:
+    """Where the first row with an open quote starts. Arrow would let it swallow other rows."""
+    if b'"' not in text or not np.any(_count_on_each_line(text, '"') % 2):
+        return len(text)
+    mark = re.escape(separator)
+    cell = rf'"(?:[^"]++|"")*+" *+(?=[{mark}\n])|(?:"(?:[^"\n]++|"")*+"|(?!"))[^{mark}\n]*+'
+    rows = re.match(rf'(?:[^"\n]*+\n|(?>{cell})(?:{mark}(?>{cell}))*+\n)*+'.encode(), text)
+    return rows.end() if rows else 0

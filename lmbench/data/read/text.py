@@ -1,0 +1,61 @@
+"""A text file as blocks of whole lines in UTF-8."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+import charset_normalizer
+
+from lmbench.errors import InputError
+
+ENCODINGS = ["utf_8", "utf_16", "cp1252", "cp1251"]
+TOP_CHARACTERS = 2_000_000
+
+
+@dataclass(frozen=True)
+class Text:
+    path: Path
+    encoding: str
+
+    @cached_property
+    def top(self) -> str:
+        """Enough of the start to tell the format and the layout."""
+        return next(self.blocks(TOP_CHARACTERS), b"").decode()
+
+    def blocks(self, size: int, skipped_lines: int = 0) -> Iterator[bytes]:
+        """Every line ends in a line feed. Byte-order marks and padding NULs are left out."""
+        try:
+            with self.path.open(encoding=self.encoding) as file:
+                for _ in range(skipped_lines):
+                    file.readline()
+                while block := file.read(size) + file.readline():
+                    block = block.replace("\ufeff", "").replace("\0", "")
+                    yield (block if block.endswith("\n") else block + "\n").encode()
+        except LookupError as error:
+            raise InputError(f"Unknown encoding {self.encoding!r}. Try utf-8 or cp1252.") from error
+        except UnicodeError as error:
+            raise InputError(
+                f"This is not text in {self.encoding}. Name its encoding with --encoding."
+            ) from error
+
+
+def find_encoding(path: Path) -> str:
+    # The library ranks text that is rich in symbols, such as "5 €" or "≥5", below its own
+    # misreadings. So it may reject none, and valid UTF-8 goes first.
+    matches = charset_normalizer.from_bytes(
+        _first_lines_beyond_ascii(path),
+        cp_isolation=ENCODINGS,
+        threshold=math.inf,
+        preemptive_behaviour=False,
+    )
+    ranked = [(m.encoding != "utf_8", m.chaos, ENCODINGS.index(m.encoding)) for m in matches]
+    return ENCODINGS[min(ranked)[-1]] if ranked else "utf_8"
+
+
+def _first_lines_beyond_ascii(path: Path) -> bytes:
+    with path.open("rb") as file:
+        while (lines := file.read(2048) + file.readline()) and lines.isascii():
+            pass
+    return lines + b"\0" * (len(lines) % 2)  # UTF-16's line feed has two bytes
