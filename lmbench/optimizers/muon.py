@@ -24,6 +24,7 @@ from lmbench.options import BELOW_ONE, Option
 A, B, C = 3.4445, -4.7750, 2.0315
 ROUNDS = 5
 LEAST_NORM = 1e-7
+SHORTEST_LONG_SIDE = 100  # below it, the number of calls counts for more than their arithmetic
 
 
 @register_optimizer("muon")
@@ -64,7 +65,7 @@ def orthogonalised(matrix: Array) -> Array:
     x = np.asfortranarray(matrix if wide else matrix.T)
     x = x / max(float(np.vdot(matrix, matrix)) ** 0.5, LEAST_NORM)
     gemm = get_blas_funcs("gemm", dtype=x.dtype)
-    if x.shape[1] < 2 * len(x):
+    if x.shape[1] < max(2 * len(x), SHORTEST_LONG_SIDE):
         for _ in range(ROUNDS):
             gram = gemm(1, x, x, trans_b=True)
             x = gemm(1, gemm(C, gram, gram, B, gram), x, A, x)

@@ -56,7 +56,7 @@ class Soap(AdamW):
         "refresh": Option(
             10, whole_number(1, 10**6), "steps between new bases", {"choice": [10, 20, 40]}
         ),
-        "widest": Option(1024, whole_number(1, 10**6), "longest side of a layer that is rotated"),
+        "widest": Option(512, whole_number(1, 10**6), "longest side of a layer that is rotated"),
     }
 
     @classmethod
