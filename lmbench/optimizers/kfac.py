@@ -5,13 +5,15 @@ layer's inputs a, and S of ddᵀ for a sample d of the curvature by its outputs.
 
     γ = √(damping + 2·l2)            π = √(mean eigenvalue of A / mean eigenvalue of S)
     Δ = (A + πγI)⁻¹·G·(S + (γ/π)I)⁻¹
-    ν = min(1, √(trust / (rate²·Σ Δ·G))),  with the sum over all layers
-    v ← momentum·v + ν·Δ             w ← w − rate·v
+    ν = min(1, √(trust / (lr²·Σ Δ·G))),  with the sum over all layers
+    v ← momentum·v + ν·Δ             w ← w − lr·decay(t)·v
 
-The factors are updated and inverted in the first few steps, and then once in `refresh` steps.
+The factors are updated and inverted in each of the first few steps. After that they are updated
+at every fifth step, and inverted once in `refresh` steps.
 A factor longer than `widest` keeps its diagonal alone.
 """
 
+from dataclasses import replace
 from itertools import chain
 from typing import ClassVar
 
@@ -23,6 +25,7 @@ from lmbench.optimizers.base import Size, register_optimizer
 from lmbench.optimizers.first_order import FirstOrder
 from lmbench.options import BELOW_ONE, POSITIVE, Option, Settings, whole_number
 
+DAMPING, TRUST = 0.01, 0.3
 FIRST_STEPS = 3
 STEPS_BETWEEN_SAMPLES = 5
 MOST_KEPT = 0.9
@@ -33,20 +36,24 @@ ROUNDING = 10
 @register_optimizer("kfac")
 class KFac(FirstOrder):
     summary = "K-FAC: natural gradients from Kronecker factors of each layer's curvature"
-    default_rate = 0.1
+    default_rate = 1.0
     options: ClassVar = {
         **FirstOrder.options,
+        "lr": replace(FirstOrder.options["lr"], search={"times_auto": [0.1, 3]}),
         "damping": Option(
-            "auto", POSITIVE.or_words("auto"), "added to the curvature", {"times_auto": [0.03, 10]}
+            "auto", POSITIVE.or_words("auto"), "added to the curvature", {"times_auto": [0.1, 30]}
         ),
         "trust": Option(
-            "auto", POSITIVE.or_words("auto"), "most squared length of a step, by the curvature"
+            "auto",
+            POSITIVE.or_words("auto"),
+            "most squared length of a step, by the curvature",
+            {"times_auto": [0.1, 10]},
         ),
         "momentum": Option(
             0.9, BELOW_ONE, "share of the velocity that is kept", {"choice": [0.5, 0.8, 0.9]}
         ),
         "refresh": Option(20, whole_number(1, 10**6), "steps between new inverses"),
-        "widest": Option(1024, whole_number(1, 10**6), "longest factor that is not diagonal"),
+        "widest": Option(512, whole_number(1, 10**6), "longest factor that is not diagonal"),
     }
 
     @classmethod
@@ -57,8 +64,8 @@ class KFac(FirstOrder):
     def start(self) -> None:
         super().start()
         scale = self.objective.scales.damping
-        self.damping = self.choose("damping", 0.01 * scale)
-        self.trust = self.choose("trust", 0.01 * scale)
+        self.damping = self.choose("damping", DAMPING * scale)
+        self.trust = self.choose("trust", TRUST * scale * (1 - self.settings["momentum"]) ** 2)
         shapes = [layer.shape for layer in self.objective.layers(self.weights)]
         self.factors = [(self._new_factor(n), self._new_factor(m)) for n, m in shapes]
         self.inverses: list[tuple[Array, Array]] = []
@@ -102,7 +109,7 @@ class KFac(FirstOrder):
         for g, out, (a, s) in zip(layers(gradient), layers(natural), self.inverses, strict=True):
             g = a.dot(g) if a.ndim == 2 else a[:, None] * g
             (np.dot if s.ndim == 2 else np.multiply)(g, s, out)
-        squared_length = rate * rate * float(natural.dot(gradient))
+        squared_length = self.rate * self.rate * float(natural.dot(gradient))
         shortening = (self.trust / max(squared_length, self.trust)) ** 0.5
         self.velocity *= self.settings["momentum"]
         self.add_multiple(natural, self.velocity, a=shortening)
