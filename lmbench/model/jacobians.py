@@ -6,12 +6,13 @@ derivative d by the layer's output. With those as the rows of A and D, summing o
     JJᵀ = Σ (AAᵀ) ∘ (DDᵀ)        Jᵀu = Aᵀ(u ∘ D)        Jv = Σ row sums of (AV) ∘ D
 """
 
+from collections.abc import Iterator
 from functools import cached_property
 
 import numpy as np
-from scipy.linalg import get_blas_funcs
 
 from lmbench.model.interfaces import Array
+from lmbench.model.kernels import gram, passes
 from lmbench.model.losses import Residuals
 from lmbench.model.network import Network, chunks
 from lmbench.model.whitening import Whitening
@@ -21,54 +22,39 @@ class RowJacobian:
     """A and D with a row for each residual."""
 
     def __init__(
-        self,
-        network: Network,
-        layers: list[Array],
-        inputs: list[Array],
-        directions: Array,
-        residuals: Array,
+        self, network: Network, weights: Array, inputs: Array, slopes: Array, residuals: Array
     ) -> None:
         self.network = network
         self.inputs = inputs
-        self.deltas = network.backward(layers, inputs, directions)
+        self.deltas = network.backward(weights, inputs, slopes)
         self.residuals = residuals
 
     def times(self, vector: Array) -> Array:
         product = np.zeros_like(self.residuals)
-        for a, d, v in zip(self.inputs, self.deltas, self.network.layers(vector), strict=True):
+        for (a, d), v in zip(self._layers(), self.network.layers(vector), strict=True):
             product += np.vecdot(a @ v, d)
         return product
 
     def transposed_times(self, coefficients: Array) -> Array:
-        column = coefficients[:, None]
-        return self.network.sum_outer_products(self.inputs, [d * column for d in self.deltas])
+        return self.network.sum_outer_products(self.inputs, self.deltas, coefficients)
 
     def gram(self, metric: Whitening | None = None) -> Array:
-        total = None
-        for index, (a, d) in enumerate(zip(self.inputs, self.deltas, strict=True)):
-            term = row_products(a) if metric is None else metric.factors[index].row_products(a)
-            term *= row_products(d)
-            total = term if total is None else np.add(total, term, out=total)
-        assert total is not None
-        return total
+        factors = metric.packed if metric else (np.empty(0, self.inputs.dtype), np.empty(0, int))
+        layout, n_rows = self.network.layout, len(self.residuals)
+        return gram.gram(layout, *factors, self.inputs, self.deltas, n_rows)
 
     def normal(self) -> Array:
-        size = self.network.n_parameters
-        total = np.zeros((size, size), self.residuals.dtype)
+        total = np.zeros((self.network.n_parameters,) * 2, self.inputs.dtype)
         for span in chunks(len(self.residuals)):
-            blocks = [
-                a[span, :, None] * d[span, None, :]
-                for a, d in zip(self.inputs, self.deltas, strict=True)
-            ]
+            blocks = [a[span, :, None] * d[span, None, :] for a, d in self._layers()]
             rows = np.hstack([block.reshape(len(block), -1) for block in blocks])
             total += rows.T @ rows
         return total
 
-
-def row_products(matrix: Array) -> Array:
-    """The upper triangle of the matrix times its transpose."""
-    # NumPy's own product would go on to mirror it, which takes as long again.
-    return get_blas_funcs("syrk", dtype=matrix.dtype)(1.0, matrix.T, trans=1, lower=1).T
+    def _layers(self) -> Iterator[tuple[Array, Array]]:
+        n_rows = len(self.residuals)
+        inputs = self.network.each_input(self.inputs, n_rows)
+        return zip(inputs, self.network.each_delta(self.deltas, n_rows), strict=True)
 
 
 class ExampleJacobian:
@@ -79,37 +65,33 @@ class ExampleJacobian:
     """
 
     def __init__(
-        self, network: Network, layers: list[Array], inputs: list[Array], residuals: Residuals
+        self, network: Network, weights: Array, inputs: Array, residuals: Residuals
     ) -> None:
         self.network = network
-        self.layers = layers
+        self.weights = weights
         self.inputs = inputs
+        self.n_examples = len(residuals.values)
         self.cells = np.flatnonzero(residuals.values)
         self.residuals = residuals.values.take(self.cells)
         self.slopes = residuals.slopes.take(self.cells)
 
     def times(self, vector: Array) -> Array:
-        moves = self.network.layers(vector)
-        change = self.inputs[0] @ moves[0]
-        for a, layer, move in zip(self.inputs[1:], self.layers[1:], moves[1:], strict=True):
-            change *= self.network.slope(a[:, :-1])
-            change = change @ layer[:-1]
-            change += a @ move
+        change = self.network.tangent(self.weights, self.inputs, vector, self.n_examples)
         return change.take(self.cells) * self.slopes
 
     def transposed_times(self, coefficients: Array) -> Array:
-        by_scores = np.zeros((len(self.inputs[0]), self.network.n_outputs), coefficients.dtype)
+        by_scores = np.zeros((self.n_examples, self.network.n_outputs), self.weights.dtype)
         by_scores.reshape(-1)[self.cells] = coefficients * self.slopes
-        deltas = self.network.backward(self.layers, self.inputs, by_scores)
+        deltas = self.network.backward(self.weights, self.inputs, by_scores)
         return self.network.sum_outer_products(self.inputs, deltas)
 
     @cached_property
     def by_row(self) -> RowJacobian:
         examples, outputs = np.divmod(self.cells, self.network.n_outputs)
-        directions = np.zeros((len(examples), self.network.n_outputs), self.slopes.dtype)
-        directions[np.arange(len(examples)), outputs] = self.slopes
-        inputs = [a.take(examples, axis=0) for a in self.inputs]
-        return RowJacobian(self.network, self.layers, inputs, directions, self.residuals)
+        slopes = np.zeros((len(examples), self.network.n_outputs), self.slopes.dtype)
+        slopes[np.arange(len(examples)), outputs] = self.slopes
+        inputs = passes.select(self.inputs, examples)
+        return RowJacobian(self.network, self.weights, inputs, slopes, self.residuals)
 
     def gram(self, metric: Whitening | None = None) -> Array:
         return self.by_row.gram(metric)

@@ -4,16 +4,18 @@ A layer's input A ends in a column of ones, and its matrix W in the row of biase
 layer is the one product A·W. D is a derivative by that product.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import accumulate, pairwise, starmap
 
 import numpy as np
 
 from lmbench.model.activations import ACTIVATIONS
 from lmbench.model.interfaces import Array
+from lmbench.model.kernels import passes
 
 # Rows at a time where no activations are kept: they stay in the cache, and memory is bounded.
-CHUNK_ROWS = 1024
+# At a power of two, the units' rows would all compete for the same few places in the cache.
+CHUNK_ROWS = 1008
 
 
 def chunks(n_rows: int) -> list[slice]:
@@ -27,15 +29,14 @@ class Network:
         self.n_inputs, self.hidden, self.n_outputs = n_inputs, tuple(hidden), n_outputs
         self.activation = activation
         self.shapes = [(a + 1, b) for a, b in pairwise([n_inputs, *hidden, n_outputs])]
-        ends = list(accumulate((a * b for a, b in self.shapes), initial=0))
-        self.n_parameters = ends[-1]
-        self._blocks = list(zip(starmap(slice, pairwise(ends)), self.shapes, strict=True))
-
-    def _apply(self, sums: Array) -> Array:
-        return ACTIVATIONS[self.activation].apply(sums)
-
-    def slope(self, outputs: Array) -> Array:
-        return ACTIVATIONS[self.activation].slope(outputs)
+        self.n_parameters = sum(a * b for a, b in self.shapes)
+        weights = _spans(a * b for a, b in self.shapes)
+        self._blocks = list(zip(weights, self.shapes, strict=True))
+        self._input_rows, self._delta_rows = map(_spans, zip(*self.shapes, strict=True))
+        self._activation = ACTIVATIONS.index(activation)
+        # For the kernels: a layer's shape, and where its weights, its A and its D start.
+        layers = zip(self.shapes, weights, self._input_rows, self._delta_rows, strict=True)
+        self.layout = np.array([[*shape, w.start, a.start, d.start] for shape, w, a, d in layers])
 
     def layers(self, vector: Array) -> list[Array]:
         """Views of a flat vector as the layers' matrices."""
@@ -58,36 +59,53 @@ class Network:
         return weights
 
     def scores(self, weights: Array, features: Array) -> Array:
-        layers = self.layers(weights)
-        return np.concatenate([self.forward(layers, features[s])[1] for s in chunks(len(features))])
+        """A row's scores are the same to the bit, whichever rows are scored with it."""
+        if features.shape[1] != self.n_inputs:
+            raise ValueError(f"the network takes {self.n_inputs} inputs, not {features.shape[1]}")
+        weights = np.require(weights, requirements="CW")
+        scores = np.empty((len(features), self.n_outputs), weights.dtype)
+        for span in chunks(len(features)):
+            block = as_features(features[span], weights.dtype)
+            scores[span] = self.forward(weights, block, np.arange(len(block)), exact=True)[1]
+        return scores
 
-    def forward(self, layers: list[Array], features: Array) -> tuple[list[Array], Array]:
-        """Every layer's input A, and the scores."""
-        n_rows, dtype = len(features), layers[0].dtype
-        current = np.empty((n_rows, len(layers[0])), dtype)
-        current[:, :-1] = features
-        current[:, -1] = 1
-        inputs = [current]
-        for layer in layers[:-1]:
-            following = np.zeros((n_rows, layer.shape[1] + 1), dtype)
-            np.matmul(current, layer, out=following[:, :-1])
-            current = self._apply(following)
-            current[:, -1] = 1
-            inputs.append(current)
-        return inputs, current @ layers[-1]
+    def forward(
+        self, weights: Array, features: Array, rows: Array, exact: bool = False
+    ) -> tuple[Array, Array]:
+        """The stacked inputs of the layers, and the scores, for these rows of `as_features`."""
+        return passes.forward(self.layout, self._activation, weights, features, rows, exact)
 
-    def backward(self, layers: list[Array], inputs: list[Array], by_scores: Array) -> list[Array]:
-        """Every layer's D, from the derivative by the scores."""
-        deltas = [by_scores]
-        for index in range(len(layers) - 1, 0, -1):
-            by_input = deltas[-1] @ layers[index].T
-            by_input *= self.slope(inputs[index])
-            deltas.append(by_input[:, :-1])
-        return deltas[::-1]
+    def backward(self, weights: Array, inputs: Array, by_scores: Array) -> Array:
+        """The stacked D of the layers, from the derivative by the scores."""
+        by_scores = np.ascontiguousarray(by_scores, weights.dtype)
+        return passes.backward(self.layout, self._activation, weights, inputs, by_scores)
 
-    def sum_outer_products(self, inputs: list[Array], deltas: list[Array]) -> Array:
-        """AᵀD of every layer, as a flat vector."""
-        total = np.empty(self.n_parameters, inputs[0].dtype)
-        for a, d, block in zip(inputs, deltas, self.layers(total), strict=True):
-            np.matmul(a.T, d, out=block)
-        return total
+    def tangent(self, weights: Array, inputs: Array, move: Array, n_rows: int) -> Array:
+        """The derivative of the scores along a move of the weights."""
+        move = np.ascontiguousarray(move, weights.dtype)
+        return passes.tangent(self.layout, self._activation, weights, inputs, move, n_rows)
+
+    def sum_outer_products(
+        self, inputs: Array, deltas: Array, factors: Array | None = None
+    ) -> Array:
+        """AᵀD of every layer, with a factor on each example, as a flat vector."""
+        factors = np.ascontiguousarray(() if factors is None else factors, inputs.dtype)
+        return passes.sum_outer_products(self.layout, inputs, deltas, factors)
+
+    def each_input(self, inputs: Array, n_rows: int) -> list[Array]:
+        """Views of the stacked inputs as each layer's A."""
+        return [inputs[span, :n_rows].T for span in self._input_rows]
+
+    def each_delta(self, deltas: Array, n_rows: int) -> list[Array]:
+        return [deltas[span, :n_rows].T for span in self._delta_rows]
+
+
+def as_features(features: Array, dtype: np.dtype) -> Array:
+    """The one kind of array that the kernels are compiled for."""
+    view = np.ascontiguousarray(features, dtype).view()
+    view.flags.writeable = False
+    return view
+
+
+def _spans(sizes: Iterable[int]) -> list[slice]:
+    return list(starmap(slice, pairwise(accumulate(sizes, initial=0))))

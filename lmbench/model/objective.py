@@ -9,12 +9,13 @@ from scipy.linalg import get_blas_funcs
 
 from lmbench.model.interfaces import Array, Linearisation
 from lmbench.model.jacobians import ExampleJacobian, RowJacobian
+from lmbench.model.kernels import passes
 from lmbench.model.losses import Loss, Residuals
-from lmbench.model.network import Network, chunks
+from lmbench.model.network import Network, as_features, chunks
 from lmbench.model.whitening import SAMPLE_ROWS, Whitening
 
-# Rows × weights above which it pays to pick out the examples that have a gradient.
-WORTH_SELECTING = 600_000
+# It pays to pick out the examples that have a gradient if they are fewer than this share.
+WORTH_SELECTING = 0.7
 
 
 @dataclass
@@ -42,9 +43,9 @@ class NetworkObjective:
         self.network = network
         self.loss = loss
         self.l2 = float(l2)  # a NumPy float64 would promote float32 arrays
-        self.features = features
+        self.features = as_features(features, features.dtype)
         self.labels = labels
-        self.subset = subset
+        self._places = np.arange(len(labels)) if subset is None else subset
         self.row_weights = None
         if row_weights is not None:
             self.row_weights = (row_weights / row_weights.mean()).astype(features.dtype)
@@ -62,86 +63,85 @@ class NetworkObjective:
         return bare
 
     def value(self, weights: Array, rows: Array | None = None) -> float:
-        layers = self.network.layers(weights)
         n_rows = self.n_rows if rows is None else len(rows)
         total = 0.0
         for span in chunks(n_rows):
             chunk = span if rows is None else rows[span]
-            scores = self.network.forward(layers, self._features(chunk))[1]
-            total += _total(self._evaluate(scores, chunk)[0])
+            total += _total(self._evaluate(self._forward(weights, chunk)[1], chunk)[0])
         return total / n_rows + self._penalty(weights)
 
     def value_and_gradient(self, weights: Array) -> tuple[float, Array]:
-        layers = self.network.layers(weights)
         total, gradient = 0.0, weights * (2 * self.l2)
         for span in chunks(self.n_rows):
-            losses, summed = self._sum_gradients(layers, span)
+            losses, summed = self._sum_gradients(weights, span)
             total += _total(losses)
             self._add_multiple(summed, gradient, a=1 / self.n_rows)
         return total / self.n_rows + self._penalty(weights), gradient
 
     def gradient(self, weights: Array, rows: Array, skip: float = 0.0) -> Array:
-        layers = self.network.layers(weights)
-        gradient = self._sum_gradients(layers, rows, skip, 1 / len(rows))[1]
+        gradient = self._sum_gradients(weights, rows, skip, 1 / len(rows))[1]
         return self._add_multiple(weights, gradient, a=2 * self.l2) if self.l2 else gradient
 
     def batch(self, weights: Array, rows: Array) -> NetworkBatch:
-        network, layers = self.network, self.network.layers(weights)
-        inputs, scores = network.forward(layers, self._features(rows))
+        network, n_rows = self.network, len(rows)
+        inputs, scores = self._forward(weights, rows)
         losses, derivatives = self._evaluate(scores, rows)
-        deltas = network.backward(layers, inputs, derivatives)
+        deltas = network.backward(weights, inputs, derivatives)
         gradient = network.sum_outer_products(inputs, deltas)
-        gradient /= len(rows)
+        gradient /= n_rows
         self._add_multiple(weights, gradient, a=2 * self.l2)
 
         def curvature_deltas(rng: np.random.Generator) -> list[Array]:
             sample = self.loss.curvature_sample(scores, self.labels[rows], rng)
-            return network.backward(layers, inputs, *self._weighted(rows, 0.5, sample))
+            [sample] = self._weighted(rows, 0.5, sample)
+            return network.each_delta(network.backward(weights, inputs, sample), n_rows)
 
-        value = _total(losses) / len(rows) + self._penalty(weights)
-        return NetworkBatch(value, gradient, inputs, deltas, curvature_deltas)
+        return NetworkBatch(
+            _total(losses) / n_rows + self._penalty(weights),
+            gradient,
+            network.each_input(inputs, n_rows),
+            network.each_delta(deltas, n_rows),
+            curvature_deltas,
+        )
 
     def linearise(self, weights: Array) -> Linearisation:
-        layers = self.network.layers(weights)
         pieces = []
         for span in chunks(self.n_rows):
-            inputs, scores = self.network.forward(layers, self._features(span))
-            values, slopes = self._weighted(
-                span, 0.5, *self.loss.residuals(scores, self.labels[span])
-            )
+            residuals = self.loss.residuals(self._forward(weights, span)[1], self.labels[span])
+            values, slopes = self._weighted(span, 0.5, *residuals)
             active = np.flatnonzero(np.vecdot(values, values))
-            pieces.append([array.take(active, axis=0) for array in (values, slopes, *inputs)])
-        values, slopes, *inputs = map(np.concatenate, zip(*pieces, strict=True))
+            pieces.append([active + span.start, values[active], slopes[active]])
+        rows, values, slopes = map(np.concatenate, zip(*pieces, strict=True))
+        # A second pass, so that only the rows with a residual are ever held together.
+        inputs = self._forward(weights, rows)[0]
         if values.shape[1] == 1:
-            return RowJacobian(self.network, layers, inputs, slopes, values[:, 0])
-        jacobian = ExampleJacobian(self.network, layers, inputs, Residuals(values, slopes))
-        # A product by example costs about as much as one with two rows.
-        return jacobian if len(jacobian.residuals) > 2 * len(values) else jacobian.by_row
+            return RowJacobian(self.network, weights, inputs, slopes, values[:, 0])
+        return ExampleJacobian(self.network, weights, inputs, Residuals(values, slopes))
 
     def linearise_batch(self, weights: Array, rows: Array, skip: float = 0.0) -> Linearisation:
-        layers = self.network.layers(weights)
-        inputs, scores = self.network.forward(layers, self._features(rows))
+        inputs, scores = self._forward(weights, rows)
         losses, derivatives = self._evaluate(scores, rows)
-        active = self._active(np.maximum(losses, 0), rows, skip)
+        losses = np.maximum(losses, 0, dtype=weights.dtype)
+        active = self._active(losses, rows, skip)
         roots = np.sqrt(losses.take(active))
-        directions = derivatives.take(active, axis=0)
-        directions /= (roots + roots)[:, None]
-        inputs = [a.take(active, axis=0) for a in inputs]
-        return RowJacobian(self.network, layers, inputs, directions, roots)
+        slopes = derivatives.take(active, axis=0)
+        slopes /= (roots + roots)[:, None]
+        if len(active) < len(rows):
+            inputs = passes.select(inputs, active)
+        return RowJacobian(self.network, weights, inputs, slopes, roots)
 
     def metric(
         self, weights: Array, rng: np.random.Generator, previous: Whitening | None = None
     ) -> Whitening:
-        rows = rng.integers(self.n_rows, size=SAMPLE_ROWS)
-        inputs = self.network.forward(self.network.layers(weights), self._features(rows))[0]
-        if not np.abs(inputs[-1]).max() < 1e15:
+        inputs = self._forward(weights, rng.integers(self.n_rows, size=SAMPLE_ROWS))[0]
+        each = self.network.each_input(inputs, SAMPLE_ROWS)
+        if not np.abs(each[-1]).max() < 1e15:
             raise FloatingPointError("the hidden layers' outputs overflowed")
-        return Whitening(self.network, inputs, previous)
+        return Whitening(self.network, each, previous)
 
-    def _features(self, rows: Array | slice) -> Array:
-        if self.subset is not None:
-            rows = self.subset[rows]
-        return self.features[rows] if isinstance(rows, slice) else self.features.take(rows, axis=0)
+    def _forward(self, weights: Array, rows: Array | slice) -> tuple[Array, Array]:
+        # Kernels check no bounds: this indexing does.
+        return self.network.forward(weights, self.features, self._places[rows])
 
     def _evaluate(self, scores: Array, rows: Array | slice) -> tuple[Array, ...]:
         return self._weighted(rows, 1, *self.loss.evaluate(scores, self.labels[rows]))
@@ -154,26 +154,22 @@ class NetworkObjective:
         return tuple((array.T * factors).T for array in arrays)
 
     def _active(self, losses: Array, rows: Array | slice, skip: float) -> Array:
-        if not skip:
-            return losses.nonzero()[0]
         # Unweighted, or all the rows of a lightly weighted class would be skipped.
-        [sizes] = self._weighted(rows, -1, np.abs(losses))  # a plug-in's loss may be negative
-        return (sizes > skip * sizes.dot(sizes) / sizes.sum()).nonzero()[0]
+        [sizes] = self._weighted(rows, -1, losses)
+        return passes.active_examples(np.ascontiguousarray(sizes, self.features.dtype), float(skip))
 
     def _penalty(self, weights: Array) -> float:
         return self.l2 * float(weights @ weights)
 
     def _sum_gradients(
-        self, layers: list[Array], rows: Array | slice, skip: float = 0.0, factor: float = 1.0
+        self, weights: Array, rows: Array | slice, skip: float = 0.0, factor: float = 1.0
     ) -> tuple[Array, Array]:
-        inputs, scores = self.network.forward(layers, self._features(rows))
+        inputs, scores = self._forward(weights, rows)
         losses, derivatives = self._evaluate(scores, rows)
-        if skip or len(losses) * self.n_parameters > WORTH_SELECTING:
-            active = self._active(losses, rows, skip)
-            if skip or len(active) < 0.8 * len(losses):
-                derivatives = derivatives.take(active, axis=0)
-                inputs = [a.take(active, axis=0) for a in inputs]
-        deltas = self.network.backward(layers, inputs, derivatives * factor)
+        active = self._active(losses, rows, skip)
+        if len(active) < (1 if skip else WORTH_SELECTING) * len(losses):
+            inputs, derivatives = passes.select(inputs, active), derivatives.take(active, axis=0)
+        deltas = self.network.backward(weights, inputs, derivatives * factor)
         return losses, self.network.sum_outer_products(inputs, deltas)
 
 

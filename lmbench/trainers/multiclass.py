@@ -69,8 +69,7 @@ class Predictor:
         return scores.T
 
     def _outputs(self, weights: Array, features: Array) -> Array:
-        # In float32, a row's score would depend on its place among the other rows.
-        return self.network.scores(weights.astype(np.float64), features)
+        return self.network.scores(weights, features).astype(np.float64)
 
     def accuracy(self, features: Array, labels: Array) -> float:
         return float(np.count_nonzero(self.scores(features).argmax(axis=1) == labels) / len(labels))

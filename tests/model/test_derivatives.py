@@ -62,7 +62,7 @@ def test_the_linearisation_gives_the_value_and_the_gradient(loss, hidden, n_clas
 
 
 def test_both_forms_of_jacobian_are_among_those_checked():
-    for loss, form in [("opt1", ExampleJacobian), ("opt2", RowJacobian)]:
+    for loss, form in [("opt1", ExampleJacobian), ("ce", RowJacobian)]:
         objective, w = small_objective(loss)
         assert isinstance(objective.linearise(w), form)
 

@@ -1,0 +1,95 @@
+"""Products of small matrices.
+
+BLAS first copies its operands into a packed order, which on a layer of 50 units takes nearly as
+long as the arithmetic. `tile` works on them where they lie, with its sums held in registers.
+"""
+
+from typing import Any
+
+import numpy as np
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic
+
+from lmbench.model.interfaces import Array
+from lmbench.model.kernels import inner
+
+# Six rows of 64 bytes fill twelve of AVX2's sixteen registers.
+TILE_ROWS, TILE_BYTES = 6, 64
+# The columns of a tile in float32, and of two in float64.
+LANES = 16
+# A left factor with more entries no longer stays in the cache, and packing pays.
+MOST_UNPACKED = 16_384
+
+
+@intrinsic
+def tile(_: Any, a: Any, b: Any, out: Any, first_row: Any, column: Any) -> Any:
+    """Set the tile of out = a·b that starts at this row and column.
+
+    The rows of b and out are contiguous. Rows past the end repeat the last one.
+    """
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        *arrays, first_row, column = arguments
+        a, b, out = (
+            context.make_array(kind)(context, builder, array)
+            for kind, array in zip(signature.args, arrays, strict=False)
+        )
+        dtype = signature.args[0].dtype
+        number = context.get_value_type(dtype)
+        vector = ir.VectorType(number, 8 * TILE_BYTES // dtype.bitwidth)
+        first_lane = ir.VectorType(ir.IntType(32), vector.count)(None)
+        index, fused = first_row.type, ["contract"]
+
+        def address(array: Any, row: Any, place: Any, kind: Any) -> Any:
+            down, across = cgutils.unpack_tuple(builder, array.strides)
+            offset = builder.add(builder.mul(row, down), builder.mul(place, across))
+            return cgutils.pointer_add(builder, array.data, offset, kind.as_pointer())
+
+        n_rows, depth = cgutils.unpack_tuple(builder, a.shape)
+        last = builder.sub(n_rows, index(1))
+        rows = [builder.add(first_row, index(step)) for step in range(TILE_ROWS)]
+        rows = [builder.select(builder.icmp_signed("<", row, last), row, last) for row in rows]
+        sums = [cgutils.alloca_once_value(builder, vector(None)) for _ in rows]
+        with cgutils.for_range(builder, depth) as loop:
+            right = builder.load(address(b, loop.index, column, vector), align=1)
+            for row, total in zip(rows, sums, strict=True):
+                entry = builder.load(address(a, row, loop.index, number))
+                left = builder.insert_element(vector(None), entry, index(0))
+                term = builder.fmul(
+                    builder.shuffle_vector(left, left, first_lane), right, flags=fused
+                )
+                builder.store(builder.fadd(builder.load(total), term, flags=fused), total)
+        for row, total in zip(rows, sums, strict=True):
+            builder.store(builder.load(total), address(out, row, column, vector), align=1)
+
+    return types.void(a, b, out, types.intp, types.intp), generate
+
+
+@inner
+def padded(n_columns: int) -> int:
+    return -(-n_columns // LANES) * LANES
+
+
+@inner
+def multiply_by_tiles(a: Array, b: Array, out: Array, upper: bool) -> None:
+    """out ← a·b, or at least its `upper` triangle. b has LANES columns or more.
+
+    A column's result is the same to the bit wherever it stands.
+    """
+    n_rows, n_columns = out.shape
+    width = TILE_BYTES // out.itemsize
+    for start in range(0, n_columns, width):
+        column = min(start, n_columns - width)
+        for row in range(0, min(n_rows, column + width) if upper else n_rows, TILE_ROWS):
+            tile(a, b, out, row, column)
+
+
+@inner
+def multiply(a: Array, b: Array, out: Array) -> None:
+    """out ← a·b, by whichever is quicker."""
+    if a.size > MOST_UNPACKED or b.shape[1] < LANES:
+        np.dot(a, b, out)
+    else:
+        multiply_by_tiles(a, b, out, np.bool_(False))
