@@ -110,12 +110,18 @@ def root_residuals(losses: Array, derivatives: Array) -> Residuals:
     return Residuals(roots, derivatives / np.where(roots > 0, 2 * roots, np.inf))
 
 
+@cache
+def _ones(size: int, dtype: np.dtype) -> Array:
+    """A product with these is NumPy's quickest sum along short rows."""
+    return np.ones(size, dtype)
+
+
 class SumOfSquares(Loss):
     def evaluate(self, scores: Array, labels: Array) -> tuple[Array, Array]:
         values, slopes = self.residuals(scores, labels)
         derivatives = values * slopes
         derivatives += derivatives
-        return np.vecdot(values, values), derivatives
+        return np.square(values).dot(_ones(values.shape[1], values.dtype)), derivatives
 
 
 @register_loss("hinge")
@@ -126,7 +132,9 @@ class Hinge(SumOfSquares):
         minus_signs = by_class(scores, labels, -1.0, 1.0)
         shortfall = minus_signs * scores
         shortfall += 1
-        return Residuals(np.maximum(shortfall, 0, out=shortfall), minus_signs)
+        return Residuals(
+            np.maximum(shortfall, np.zeros(scores.shape, scores.dtype), out=shortfall), minus_signs
+        )
 
 
 @register_loss("hinge-cs")

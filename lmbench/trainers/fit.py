@@ -13,6 +13,7 @@ from lmbench.model.objective import NetworkObjective
 from lmbench.optimizers import Optimizer
 from lmbench.optimizers.lm import LevenbergMarquardt
 from lmbench.options import Settings, resolve
+from lmbench.trainers.compiling import load_kernels
 from lmbench.trainers.loop import Training
 from lmbench.trainers.multiclass import Predictor, make_parts
 
@@ -50,6 +51,7 @@ class Fit:
         row_weights: Array | None = None,
     ) -> None:
         """`n_classes` is 0 for regression."""
+        load_kernels(features.dtype)
         if row_weights is not None and not row_weights.all():
             kept = row_weights > 0
             features, labels, row_weights = features[kept], labels[kept], row_weights[kept]

@@ -8,6 +8,7 @@ import numpy as np
 
 from lmbench.model.interfaces import Array
 from lmbench.model.network import Network
+from lmbench.trainers.compiling import load_kernels
 
 STRATEGIES = ("joint", "ova", "ovo")
 
@@ -69,6 +70,7 @@ class Predictor:
         return scores.T
 
     def _outputs(self, weights: Array, features: Array) -> Array:
+        load_kernels(weights.dtype)
         return self.network.scores(weights, features).astype(np.float64)
 
     def accuracy(self, features: Array, labels: Array) -> float:

@@ -60,7 +60,7 @@ class LevenbergMarquardt(Optimizer):
         else:
             side = min(size.n_rows, LARGEST_BATCH if batch == "adaptive" else int(batch))
             activations = 0
-        return super().floats_held(settings, size) + activations + 3 * side**2
+        return super().floats_held(settings, size) + activations + 4 * side**2
 
     @classmethod
     def settle(cls, settings: Settings, n_rows: int) -> dict[str, Any]:
