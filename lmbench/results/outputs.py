@@ -8,7 +8,7 @@ import hashlib
 import json
 import os
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from functools import cached_property
 from pathlib import Path
 from typing import BinaryIO
@@ -28,7 +28,9 @@ KEPT_FOLDER = "format-1-report"
 
 def check_outputs(folder: Path, names: Iterable[str]) -> None:
     """Refuse, before any work, if one of these files of a results folder is not lmbench's."""
-    _Outputs(folder).check(names)
+    in_use = (folder / LEDGER_FILE).exists()  # another sweep may be halfway through its report
+    with Store(folder).lock if in_use else nullcontext():
+        _Outputs(folder).check(names)
 
 
 def write_outputs(folder: Path, files: Mapping[str, bytes], stale: Iterable[str] = ()) -> None:
