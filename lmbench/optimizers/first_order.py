@@ -1,6 +1,7 @@
 """What mini-batch gradient methods share: w ← w − lr·decay(t)·direction(g)."""
 
-from dataclasses import replace
+import math
+from dataclasses import dataclass, replace
 from typing import Any, ClassVar
 
 import numpy as np
@@ -12,6 +13,28 @@ from lmbench.options import BELOW_ONE, NON_NEGATIVE, POSITIVE, Option, Settings
 
 _SHARED = MiniBatchOptimizer.options
 LARGE_TABLE_ROWS = 1000
+CLIP_MEMORY = 0.95
+
+
+@dataclass
+class Limit:
+    """Holds the root mean square of recent norms to `most`.
+
+    Judged alone, the rare batch with a heavy row or a far target would always be the one that is
+    shortened, and training would end at the minimum of another function.
+    """
+
+    most: float
+    keep: float
+    total: float = 0.0
+    count: float = 0.0
+
+    def factor(self, squared_norm: float) -> float:
+        """What to multiply the latest vector by."""
+        self.total = self.keep * self.total + squared_norm
+        self.count = self.keep * self.count + 1
+        norm = math.sqrt(max(self.total, 0.0) / self.count)
+        return self.most / norm if norm > self.most else 1.0
 
 
 class FirstOrder(MiniBatchOptimizer):
@@ -32,12 +55,19 @@ class FirstOrder(MiniBatchOptimizer):
             _SHARED["warmup"],
             default="auto",
             kind=BELOW_ONE.or_words("auto"),
+            scalable=False,
             help=_SHARED["warmup"].help + "; auto is 0 if lr is a number",
         ),
         "clip": Option(
             "auto",
             NON_NEGATIVE.or_words("auto"),
             "longer gradients are cut to this norm, unless it is 0; auto is 0 if lr is a number",
+        ),
+        "clip_memory": Option(
+            "auto",
+            BELOW_ONE.or_words("auto"),
+            "share kept of the mean squared norm that clipping judges; auto is 0 if lr is a number",
+            scalable=False,
         ),
     }
 
@@ -54,7 +84,9 @@ class FirstOrder(MiniBatchOptimizer):
         # A rate that the user gives is the textbook method.
         guarded = not isinstance(self.settings["lr"], int | float)
         self._warmup = self.choose("warmup", self.default_warmup if guarded else 0)
-        self._clip = self.choose("clip", self.automatic_clip() if guarded else 0)
+        clip = self.choose("clip", self.automatic_clip() if guarded else 0)
+        self._clip_memory = self.choose("clip_memory", CLIP_MEMORY if guarded else 0)
+        self._clip = self.new_limit(clip) if clip else None
         self._differentiated = self.objective
         self._gemm = get_blas_funcs("gemm", dtype=self.weights.dtype)
         self._states: list[tuple[Array, float]] = []
@@ -70,6 +102,9 @@ class FirstOrder(MiniBatchOptimizer):
         state = np.zeros_like(self.weights, shape=shape)
         self._states.append((state, 1e-32 if of_squares else 1e-16))
         return state
+
+    def new_limit(self, most: float) -> Limit:
+        return Limit(most, self._clip_memory)
 
     def batch_gradient(self, rows: Array, progress: float) -> Array:
         """The gradient of the mean over these rows, as a new array."""
@@ -91,11 +126,12 @@ class FirstOrder(MiniBatchOptimizer):
         self.note_gradient(gradient, len(rows))
         if metric := self.metric():
             metric.multiply(gradient)
-        if self._clip and (norm := float(gradient.dot(gradient)) ** 0.5) > self._clip:
-            gradient *= self._clip / norm
         # An epoch's last batch may be a single noisy row: it counts for its size.
-        if len(rows) < self.batch_size:
-            gradient *= len(rows) / self.batch_size
+        factor = len(rows) / self.batch_size
+        if self._clip:
+            factor *= self._clip.factor(factor * factor * float(gradient.dot(gradient)))
+        if factor != 1:
+            gradient *= factor
         self.move(gradient, self.rate * self.decay(progress))
 
     def flush(self) -> None:

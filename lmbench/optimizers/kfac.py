@@ -25,7 +25,7 @@ from lmbench.optimizers.base import Size, register_optimizer
 from lmbench.optimizers.first_order import FirstOrder
 from lmbench.options import BELOW_ONE, POSITIVE, Option, Settings, whole_number
 
-DAMPING, TRUST = 0.01, 0.3
+DAMPING, TRUST = 0.01, 0.1
 FIRST_STEPS = 3
 STEPS_BETWEEN_SAMPLES = 5
 MOST_KEPT = 0.9
@@ -65,7 +65,8 @@ class KFac(FirstOrder):
         super().start()
         scale = self.objective.scales.damping
         self.damping = self.choose("damping", DAMPING * scale)
-        self.trust = self.choose("trust", TRUST * scale * (1 - self.settings["momentum"]) ** 2)
+        trust = self.choose("trust", TRUST * scale * (1 - self.settings["momentum"]) ** 2)
+        self.limit = self.new_limit(trust**0.5 / self.rate)
         shapes = [layer.shape for layer in self.objective.layers(self.weights)]
         self.factors = [(self._new_factor(n), self._new_factor(m)) for n, m in shapes]
         self.inverses: list[tuple[Array, Array]] = []
@@ -109,8 +110,7 @@ class KFac(FirstOrder):
         for g, out, (a, s) in zip(layers(gradient), layers(natural), self.inverses, strict=True):
             g = a.dot(g) if a.ndim == 2 else a[:, None] * g
             (np.dot if s.ndim == 2 else np.multiply)(g, s, out)
-        squared_length = self.rate * self.rate * float(natural.dot(gradient))
-        shortening = (self.trust / max(squared_length, self.trust)) ** 0.5
+        shortening = self.limit.factor(float(natural.dot(gradient)))
         self.velocity *= self.settings["momentum"]
         self.add_multiple(natural, self.velocity, a=shortening)
         self.add_multiple(self.velocity, self.weights, a=-rate)

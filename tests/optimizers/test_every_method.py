@@ -100,11 +100,23 @@ def test_the_automatic_rate_is_safe_on_many_correlated_columns(name, loss):
 def test_only_a_rate_that_is_a_number_goes_without_safeguards(name):
     def safeguards(**asked):
         chosen = start(name, *small_objective(), **asked).chosen
-        return chosen["warmup"], chosen["clip"]
+        return chosen["warmup"], chosen["clip"], chosen["clip_memory"]
 
-    assert safeguards(lr=0.01) == (0, 0)
-    assert safeguards(lr="3x") == safeguards() > (0, 0)
-    assert safeguards(lr=0.01, warmup=0.2, clip=7) == (0.2, 7)
+    assert safeguards(lr=0.01) == (0, 0, 0)
+    assert safeguards(lr="3x") == safeguards() > (0, 0, 0)
+    assert safeguards(lr=0.01, warmup=0.2, clip=7) == (0.2, 7, 0)
+
+
+@every_method
+def test_the_safeguards_leave_a_rare_heavy_class_its_weight(name):
+    """With nothing to learn, balanced weights give both classes a probability of one half."""
+    labels = (np.arange(960) % 60 == 0).astype(int)
+    features, weights = np.ones((960, 20)), 1 / np.bincount(labels)[labels]
+    settings = settings_for("ce", name, hidden=[], l2=0, epochs=15)
+    fit = Fit(LOSSES["ce"], OPTIMIZERS[name], settings, 0, features, labels, 2, weights)
+    fit.training.finish()
+    shares = fit.loss.probabilities(fit.predictor().scores(features[:1]))
+    assert shares[0, 1] == pytest.approx(0.5, abs=0.15)
 
 
 @every_method
