@@ -106,9 +106,9 @@ def resolve_names(names: Iterable[str]) -> list[str]:
     resolved = []
     for name in names:
         if name.lower().startswith(SUITE):
-            from lmbench.data.read.downloads import suite_ids
+            from lmbench.data.read.downloads import suite_members
 
-            resolved += [openml_name(number) for number in suite_ids(_openml_id(name))]
+            resolved += suite_members(_openml_id(name))
         else:
             resolved.append(find_entry(name).name)
     return list(dict.fromkeys(resolved))

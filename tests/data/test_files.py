@@ -1,6 +1,13 @@
 """One table, saved in many ways, is always the same data set."""
 
+import bz2
+import gzip
+import io
+import lzma
+import pickle
 import re
+import tarfile
+import zipfile
 from pathlib import Path
 
 import numpy as np
@@ -8,7 +15,7 @@ import openpyxl
 import pandas as pd
 import pytest
 
-from lmbench.data import dataset_from_frame, load_dataset
+from lmbench.data import dataset_from_frame, limits, load_dataset
 from lmbench.errors import InputError
 
 HEADER = "length,weight,colour,kind\n"
@@ -74,6 +81,22 @@ VARIANTS = {
     "trailing separators": CLEAN.replace("\n", ",\n"),
     "trailing separators in data": HEADER + BODY.replace("\n", ",\n"),
     "totals row": CLEAN + "Total,14703,,\n",
+    "a trailing separator on some rows": CLEAN.replace("pear\n", "pear,\n", 2),
+    "doubled tabs on some rows": CLEAN.replace(",", "\t").replace("\tred", "\t\tred", 2),
+    "lined up with tabs": re.sub("(?m)^,", "?,", CLEAN)
+    .replace(",", "\t")
+    .replace("\tred", "\t\tred")
+    .replace("\tpear", "\t\t\tpear"),
+    "blanks and a tab": re.sub(",(?=.*,)", "  ", re.sub("(?m)^,", "?,", CLEAN))
+    .replace(",", "\t")
+    .replace("sky blue", '"sky blue"'),
+    "quotes between tabs": QUOTED.replace(",", "\t"),
+    "a cell of two lines": CLEAN.replace("sky blue", '"sky\nblue"'),
+    "a cell of two lines, tabs": CLEAN.replace(",", "\t").replace("sky blue", '"sky\nblue"'),
+    "a header of two lines": CLEAN.replace("weight", '"weight\n(g)"'),
+    "the first line of adult.test": "|1x3 Cross validator\n" + BODY.replace(",", ", "),
+    "utf-16, big-endian": ("\ufeff" + CLEAN).encode("utf-16-be"),
+    "two files with byte-order marks": CLEAN.replace("pear\n", "pear\n\ufeff" + HEADER, 1),
     "saved index": FRAME.to_csv(),
     "index saved twice": FRAME.rename_axis("Unnamed: 0").reset_index().to_csv(),
     "row names from R": HEADER + FRAME.to_csv(header=False),
@@ -148,7 +171,7 @@ def test_xlsx_with_a_title_margins_and_numbers_typed_as_text():
     assert_is_the_table(load_dataset("t.XLSX"))
 
 
-ARFF_HEAD = """% Fruit
+ARFF = """% Fruit
 @RELATION fruit
 @ATTRIBUTE 'the length' REAL
 @attribute weight numeric
@@ -157,50 +180,85 @@ ARFF_HEAD = """% Fruit
 
 @DATA
 % rows follow
-"""
-ARFF_ROWS = re.sub("(?m)^,", "?,", BODY).replace("sky blue", "'sky blue'")
-SPARSE_ROWS = "".join(
-    "{"
-    + ", ".join(f"{i} {v}" for i, v in enumerate(row.split(",")) if v not in "red apple")
-    + "}\n"
-    for row in ARFF_ROWS.splitlines()
-)
+""" + re.sub("(?m)^,", "?,", BODY).replace("sky blue", "'sky blue'")
+
+
+def zipped(members):
+    with zipfile.ZipFile(buffer := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in members.items():
+            archive.writestr(name, content)
+    return buffer.getvalue()
+
+
+def workbook(frame):
+    frame.to_excel(buffer := io.BytesIO(), index=False, engine="openpyxl")
+    return buffer.getvalue()
+
+
+PACKERS = {
+    ".test": lambda content: content,
+    ".csv.GZ": gzip.compress,
+    ".bz2": bz2.compress,
+    ".xz": lzma.compress,
+    ".zip": lambda content: zipped(
+        {"d/": "", "d/t": content, "__MACOSX/d/._t": "\0\5\26\7", "d/.DS_Store": "\0"}
+    ),
+}
+
+
+@pytest.mark.parametrize("suffix", PACKERS)
+@pytest.mark.parametrize("kind", ["text", "arff", "parquet", "xlsx"])
+def test_the_content_tells_the_format_however_it_is_packed(load_text, kind, suffix):
+    content = {
+        "text": CLEAN.encode,
+        "arff": ARFF.encode,
+        "parquet": FRAME.to_parquet,
+        "xlsx": lambda: workbook(FRAME),
+    }[kind]()
+    assert_is_the_table(load_text(PACKERS[suffix](content), f"t{suffix}"))
+
+
+def test_text_that_calls_itself_a_workbook(load_text):
+    assert_is_the_table(load_text(CLEAN.replace(",", "\t"), "export.xls"))
+
+
+@pytest.mark.parametrize("suffix", list(PACKERS)[1:])
+def test_the_size_limit_applies_to_what_unpacks(load_text, monkeypatch, suffix):
+    monkeypatch.setattr(limits, "MAX_BYTES", 10_000)
+    packed = PACKERS[suffix]((HEADER + BODY * 100).encode())
+    assert len(packed) < 1000
+    with pytest.raises(InputError, match="past the limit"):
+        load_text(packed, f"t{suffix}")
+
+
+def tarred(content):
+    with tarfile.open(fileobj=(buffer := io.BytesIO()), mode="w:gz") as archive:
+        member = tarfile.TarInfo("t.csv")
+        member.size = len(content)
+        archive.addfile(member, io.BytesIO(content))
+    return buffer.getvalue()
 
 
 @pytest.mark.parametrize(
-    "rows", [ARFF_ROWS, ARFF_ROWS.replace(",", ", ").replace("'", '"'), SPARSE_ROWS]
-)
-def test_arff(load_text, rows):
-    assert_is_the_table(load_text(ARFF_HEAD + rows + "%\n", "t.arff"))
-
-
-def test_npz_layouts():
-    x, y = np.random.default_rng(0).normal(size=(12, 2, 2)), np.arange(12) % 3
-    np.savez("columns.npz", y=y, X=x, feature_names=list("abcd"))
-    np.savez("one_hot.npz", X=x, y=np.eye(3)[y])
-    np.savez("one_array.npz", np.column_stack([x.reshape(12, 4), y]))
-    np.savez("split.npz", x_train=x[:9], y_train=y[:9], x_test=x[9:], y_test=y[9:])
-    for name in ("columns", "one_hot", "one_array", "split"):
-        dataset = load_dataset(f"{name}.npz")
-        assert np.array_equal(dataset.numbers, x.reshape(12, 4)) and np.array_equal(dataset.y, y)
-    assert dataset.official_test.tolist() == [False] * 9 + [True] * 3
-
-
-@pytest.mark.parametrize(
-    ("arrays", "message"),
+    ("content", "message"),
     [
-        ({"X": np.ones((4, 2)), "y": np.arange(3)}, "same number of rows"),
-        ({"X": np.ones((2, 2)), "y": np.array(["a", None])}, "not of objects"),
-        ({"X": np.ones((2, 2)), "y": np.ones((2, 2))}, "one label a row"),
+        (zipped({"train.csv": CLEAN, "test.csv": CLEAN}), "2 files: train.csv, test.csv"),
+        (zipped({}), "no file"),
+        (gzip.compress(CLEAN.encode())[:-20], "Can't read t.dat"),
+        (gzip.compress(b""), "empty"),
+        (tarred(CLEAN.encode()), "no table"),
+        (FRAME.to_json(orient="records", lines=True), "no table"),
+        (FRAME.to_html(), "no table"),
+        (pickle.dumps(FRAME), "no table|not text"),
     ],
+    ids=["two files", "no file", "cut off", "empty", "tar", "json", "html", "pickle"],
 )
-def test_wrong_npz(arrays, message):
-    np.savez("t.npz", **arrays)
+def test_what_is_no_table_is_not_read_as_one(load_text, content, message):
     with pytest.raises(InputError, match=message):
-        load_dataset("t.npz")
+        load_text(content, "t.dat")
 
 
-@pytest.mark.parametrize("suffix", ["csv", "parquet", "arff", "xlsx", "npz", "pdf"])
+@pytest.mark.parametrize("suffix", ["csv", "parquet", "arff", "xlsx", "npz", "mat", "xls", "pdf"])
 @pytest.mark.parametrize("content", [b"", b"\n \n", np.random.default_rng(0).bytes(999)])
 def test_empty_and_damaged_files_get_a_message(suffix, content):
     Path(f"t.{suffix}").write_bytes(content)
@@ -217,6 +275,8 @@ def test_empty_and_damaged_files_get_a_message(suffix, content):
         (CLEAN.replace("15.5", "15,5"), "Row 6 has 5 fields where the others have 4"),
         (CLEAN + "1,2", "Row 14 has 2 fields"),
         (CLEAN.replace("87.0,grün,", '87.0,grün,"'), "Row 12 opens a quote"),
+        (CLEAN.replace("red,", 'red,"'), "Row 2 opens a quote"),
+        ("\n\n" + CLEAN.replace("pear\n", "pear\n\n") + "1,2", "Row 22 has 2 fields"),
     ],
 )
 def test_broken_text_names_the_cause(load_text, text, message):

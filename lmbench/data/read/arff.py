@@ -14,7 +14,7 @@ from lmbench.data import limits
 from lmbench.data.read.arff_rows import QUOTED, data_rows, spellings, unquote
 from lmbench.data.read.spelling import MISSING, plain_numbers
 from lmbench.data.read.table import Table, named, narrowed
-from lmbench.data.read.text import Text
+from lmbench.data.read.text import BLOCK, Text
 from lmbench.errors import InputError
 
 _NAME = rf"{QUOTED}|[^\s{{]+"
@@ -56,7 +56,7 @@ def read_arff(text: Text) -> Table:
         raise InputError("An ARFF file needs @attribute lines and a @data line.")
     limits.check_cells(1, len(attributes))
     n_lines = header.count("\n")
-    blocks = text.blocks(32_000_000, n_lines)
+    blocks = text.blocks(BLOCK, n_lines)
     grid, weights = data_rows(blocks, [a.omitted for a in attributes], n_lines + 1)
     for position, attribute in enumerate(attributes):  # frees each column's text in turn
         grid.columns[position] = _typed(grid.columns[position], attribute, grid.lines)

@@ -14,7 +14,7 @@ from lmbench.data.read.layout import SAMPLE_ROWS, Layout, Row, find_layout
 from lmbench.data.read.rows import Dialect, Grid, cut_blocks, joined
 from lmbench.data.read.spelling import decimal_mark
 from lmbench.data.read.table import Table
-from lmbench.data.read.text import Text
+from lmbench.data.read.text import BLOCK, PIECE, Text
 from lmbench.errors import InputError
 
 TABS, BLANKS = Dialect("\t"), Dialect(" ", aligned=True)
@@ -30,7 +30,7 @@ DECIMAL_SAMPLE = 20_000  # cells; more would only slow a wide table down
 
 
 def read_delimited(text: Text, entry: CatalogEntry, names: Sequence[str]) -> Table:
-    layout, grids = _layout_and_rows(text, entry, names, block=32_000_000)
+    layout, grids = _layout_and_rows(text, entry, names, block=BLOCK)
     parts, n_rows = [], 0
     for grid in grids:
         parts.append(grid)
@@ -41,7 +41,7 @@ def read_delimited(text: Text, entry: CatalogEntry, names: Sequence[str]) -> Tab
 
 
 def stream_delimited(text: Text, entry: CatalogEntry, names: Sequence[str]) -> Iterator[Table]:
-    return grid_tables(*_layout_and_rows(text, entry, names, block=4_000_000))
+    return grid_tables(*_layout_and_rows(text, entry, names, block=PIECE))
 
 
 def _layout_and_rows(

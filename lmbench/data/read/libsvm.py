@@ -10,8 +10,8 @@ import numpy as np
 import pyarrow as pa
 
 from lmbench.data import limits
-from lmbench.data.read.table import Table, named, narrowed, row_numbers
-from lmbench.data.read.text import Text
+from lmbench.data.read.table import SPARSE_PREFIX, Table, named, narrowed, row_numbers
+from lmbench.data.read.text import BLOCK, PIECE, Text
 from lmbench.errors import InputError
 
 _ROW = re.compile(r"\s*([-+.\w]+|\d+(,\d+)+)(\s+(qid|\d+):[-+.\w]+)+\s*")
@@ -25,12 +25,12 @@ def is_libsvm(top: str) -> bool:
 
 
 def read_libsvm(text: Text) -> Table:
-    return _table(*_parse(b"".join(text.blocks(32_000_000))), first_row=1)
+    return _table(*_parse(b"".join(text.blocks(BLOCK))), first_row=1)
 
 
 def stream_libsvm(text: Text, rows: int) -> Iterator[Table]:
     done = 0
-    for block in text.blocks(4_000_000):
+    for block in text.blocks(PIECE):
         features, labels, queries = _parse(block)
         size = limits.rows_at_once(rows, features.shape[1])
         for top in range(0, len(labels), size):
@@ -60,7 +60,7 @@ def _table(features: Any, labels: np.ndarray, queries: np.ndarray, first_row: in
     for index in range(first, features.shape[1]):
         given = slice(*by_column.indptr[index : index + 2])
         values = narrowed(np.append(by_column.data[given], 0))[:-1]
-        column = columns[f"feature {index}"] = np.zeros(len(labels), values.dtype)
+        column = columns[f"{SPARSE_PREFIX}{index}"] = np.zeros(len(labels), values.dtype)
         column[by_column.indices[given]] = values
     return Table(
         named(columns, map(pa.array, columns.values())),

@@ -3,8 +3,7 @@
 from dataclasses import replace
 
 from lmbench.data.cache import data_folder
-from lmbench.data.entries import CatalogEntry, catalog, existing_file
-from lmbench.data.read.downloads import download
+from lmbench.data.entries import CatalogEntry, catalog, existing_file, find_entry, openml_name
 from lmbench.data.read.files import read_file
 from lmbench.data.read.table import Table
 
@@ -12,15 +11,24 @@ from lmbench.data.read.table import Table
 def read_entry(entry: CatalogEntry) -> Table:
     if entry.file:
         return read_file(existing_file(entry.file), entry)
-    table = _stand_in(entry) or download(entry)
-    return replace(table, declared=True, target=table.target or list(table.columns)[-1])
+    if not (table := _stand_in(entry)):
+        from lmbench.data.read.downloads import download
+
+        table = download(entry)
+    return replace(table, declared=True)
 
 
 def _stand_in(entry: CatalogEntry) -> Table | None:
-    if folder := data_folder():
-        twins = [e for e in catalog().values() if entry.openml and e.openml == entry.openml]
-        for twin in (entry, *twins):
-            if (path := folder / twin.stand_in).is_file():
-                table = read_file(path, entry)
-                return replace(table, target=twin.target or table.target)
+    """A file under the entry's own name, or under any other name of the same OpenML set."""
+    if not (folder := data_folder()):
+        return None
+    twins = [entry]
+    if entry.openml:
+        twins += [other for other in catalog().values() if other.openml == entry.openml]
+        twins.append(find_entry(openml_name(entry.openml)))
+    for twin in twins:
+        if (path := folder / twin.stand_in).is_file():
+            table = read_file(path, entry)
+            last = next(reversed(table.columns), None)
+            return replace(table, target=twin.target or table.target or last)
     return None

@@ -14,6 +14,8 @@ from lmbench.data import limits
 if TYPE_CHECKING:
     import pandas as pd
 
+SPARSE_PREFIX = "feature "  # before the index that a sparse file gives a column
+
 
 @dataclass(frozen=True, eq=False)
 class Table:
@@ -36,7 +38,7 @@ class Table:
         """
         if self.sparse:
             zeros = pa.chunked_array([np.zeros(len(self.rows), np.uint8)])
-            features = [name for name in names if name.startswith("feature ")]
+            features = [name for name in names if name.startswith(SPARSE_PREFIX)]
             return replace(self, columns=dict.fromkeys(features, zeros) | self.columns)
         own, wanted = list(self.columns), list(names)
         if self.target or len(own) != len(wanted):  # the target is named, or else it is absent

@@ -12,6 +12,8 @@ from lmbench.errors import InputError
 
 ENCODINGS = ["utf_8", "utf_16", "cp1252", "cp1251"]
 TOP_CHARACTERS = 2_000_000
+# Characters parsed at once, when a file is read whole and when it is read piece by piece.
+BLOCK, PIECE = 32_000_000, 4_000_000
 
 
 @dataclass(frozen=True)
