@@ -57,7 +57,7 @@ def test_a_named_encoding_overrides_the_guess():
 @pytest.mark.parametrize("first", range(3))
 def test_stray_quotes_between_tabs_swallow_no_row(first):
     texts = ['"Hi, are you there', "so, so", 'she said bye"', '"No" is no', 'a 5" nail', "ok then"]
-    texts = (texts[first:] + texts[:first]) * 3
+    texts = [*texts[first:], *texts[:first], *(f"see you at {min(i, 9)}" for i in range(12))]
     lines = [f"{('ham', 'spam')[i % 2]}\t{text}\n" for i, text in enumerate(texts)]
     assert cells(read(saved("".join(lines))))["column 2"] == texts
 

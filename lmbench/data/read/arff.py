@@ -27,7 +27,7 @@ _GAPS = ["?", "", "<null>"]  # the last is KEEL's
 _DATE_FIELDS = {
     **{"yyy": "%Y", "yy": "%y", "y": "%Y", "MMMM": "%B", "MMM": "%b", "M": "%m", "d": "%d"},
     **{"D": "%j", "EEEE": "%A", "E": "%a", "H": "%H", "h": "%I", "m": "%M", "s": "%S"},
-    **{"S": "%f", "a": "%p", "z": "%Z", "Z": "%z", "X": "%z"},
+    **{"S": "%f", "a": "%p", "z": "%z", "Z": "%z", "X": "%z"},
 }
 
 
@@ -128,6 +128,8 @@ def _dates(cells: pa.ChunkedArray, attribute: Attribute) -> pa.ChunkedArray:
     pattern = re.sub(r"([a-zA-Z])\1*|'[^']*'|%", directive, attribute.detail) or "ISO8601"
     if "%p" not in pattern:  # hh is often written for HH
         pattern = pattern.replace("%I", "%H")
+    if "%z" in pattern:
+        cells = pc.replace_substring_regex(cells, "(UTC|GMT)$", "+0000")
     try:
         dates = pd.to_datetime(cells.to_pandas(), format=pattern, errors="coerce", utc=True)
     except (ValueError, re.error) as error:

@@ -40,6 +40,8 @@ def find_layout(
     header = _find_header(rows, spanning, judge) if has_header is None else None
     if has_header and spanning:
         header = spanning[0]
+    if header is None and has_header is None and filled and len(rows[filled[0]]) == width - 1 == 2:
+        header = filled[0]  # R's header over two columns is too short to tell from a title
     if known and has_header is None:
         words = {name.casefold() for name in known if not _FIGURE.fullmatch(name)}
         hits = {i: len(words & {tidy_name(c).casefold() for c in rows[i]}) for i in spanning}
@@ -90,12 +92,12 @@ class _Judge:
         # A header that comes again, as in files joined end to end, is not a recurring value.
         distinct_rows = {tuple(row) for row in sample}
         self.counts = {j: Counter(row[j] for row in distinct_rows) for j in self.judged}
-        self.numeric, self.repeating = set(), set()
+        self.numeric, self.repeating = set(), set()  # by what most of a column's cells do
         for j in self.judged:
             cells = [row[j] for row in body if not is_missing(row[j])]
             if 2 * sum(bool(_FIGURE.fullmatch(cell)) for cell in cells) > len(cells):
                 self.numeric.add(j)
-            elif len(set(cells)) < len(cells):
+            elif 2 * list(Counter(cells).values()).count(1) <= len(cells) > 0:
                 self.repeating.add(j)
 
     def spans_table(self, row: Row) -> bool:

@@ -58,12 +58,16 @@ def _arrays(variables: dict[str, Any]) -> Iterator[tuple[str, np.ndarray]]:
         elif value.dtype.names and value.size == 1:
             yield from _arrays({field: value[field].item() for field in value.dtype.names})
         elif value.dtype == object:
-            if any(np.size(cell) > 1 or cell.dtype.hasobject for cell in value.flat):
+            if not all(map(_is_one_value, value.flat)):
                 raise InputError(f"The cell array {name!r} needs one number or string a cell.")
             cells = [cell.item() if cell.size else "" for cell in value.flat]
             yield name, np.reshape(cells, value.shape)
         else:
             yield name, value
+
+
+def _is_one_value(cell: object) -> bool:
+    return isinstance(cell, np.ndarray) and cell.size < 2 and not cell.dtype.hasobject
 
 
 def _examples_as_rows(arrays: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
