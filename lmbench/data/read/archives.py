@@ -51,7 +51,9 @@ def zip_names(path: Path) -> list[str]:
 
 def zipped_format(names: list[str]) -> str | None:
     """Workbooks and npz files are zip archives themselves."""
-    if any(name.startswith("xl/workbook.") for name in names) or "content.xml" in names:
+    if {"mimetype", "content.xml"} <= set(names):
+        raise InputError("This is an OpenDocument file. Save it as xlsx or CSV.")
+    if any(name.startswith("xl/workbook.") for name in names):
         return "workbook"
     return "npz" if names and all(name.endswith(".npy") for name in names) else None
 

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 
 from lmbench.data import limits
-from lmbench.data.read.rows import Dialect, Grid, cut, joined
+from lmbench.data.read.rows import Dialect, Grid, cut, has_open_quote, joined
 from lmbench.errors import InputError
 
 QUOTED = r"""'(?:\\.|[^'\\\n])*+'|"(?:\\.|[^"\\\n])*+\""""
@@ -18,7 +18,7 @@ _ROW = re.compile(rf"\s*(?:\{{{_CELLS}\}}|{_CELLS})[\s,]*(?:\{{([^{{}}]*)\}}[\s,
 _BETWEEN_COMMAS = re.compile(rf"\s*({QUOTED}|[^,]*?)\s*,")
 _BETWEEN_BLANKS = re.compile(rf"{QUOTED}|[^\s,]+")
 _PAIR = re.compile(rf"[\s,]*(\d{{1,9}})\s+({QUOTED}|[^\s,]+)[\s,]*|(\S)")
-_PLAIN = Dialect("\x1f", quote="")
+_COMMAS, _PLAIN = Dialect(",", quote="'"), Dialect("\x1f", quote="")
 
 
 def unquote(value: str) -> str:
@@ -55,12 +55,11 @@ def _grids(block: bytes, omitted: list[str], line: int) -> Iterator[tuple[Grid, 
     """Arrow cuts plain rows at once. Other rows are first rewritten, one by one."""
     if b"%" in block:
         block = re.sub(rb"\n[ \t]*%.*", b"\n", b"\n" + block)[1:]
-    if not any(mark in block for mark in b'"{%\\\t'):
+    if not any(mark in block for mark in b'"{%\\\t') and not has_open_quote(block, "'"):
         with contextlib.suppress(InputError):
-            grid = cut(re.sub(b", +'", b",'", block), Dialect(",", "'"), len(omitted), line)
-            if len(grid.lines) == len(re.findall(rb"\S.*", block)):  # no quote spans lines
-                yield grid, np.ones(len(grid.lines))
-                return
+            grid = cut(_COMMAS.tidied(block), _COMMAS, len(omitted), line)
+            yield grid, np.ones(len(grid.lines))
+            return
     lines = block.decode().replace(_PLAIN.separator, " ").split("\n")
     size = limits.rows_at_once(len(lines), len(omitted))
     for top in range(0, len(lines), size):

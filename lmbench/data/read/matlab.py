@@ -73,14 +73,13 @@ def _is_one_value(cell: object) -> bool:
 def _examples_as_rows(arrays: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
     """MATLAB has no vectors, only matrices, and its toolboxes often keep an example a column."""
     shapes = [array.shape for array in arrays.values() if array.size > 1]
-    firsts, lasts = {shape[0] for shape in shapes}, {shape[-1] for shape in shapes}
-    if firsts <= {1} and len(shapes) < 2:  # a single example
+    if len(shapes) == 1 and shapes[0][0] == 1:  # a single example
         return arrays
     vectors = {name: a.ravel() for name, a in arrays.items() if a.size == max(a.shape, default=1)}
     matrices = {name: array for name, array in arrays.items() if name not in vectors}
     lengths = {len(vector) for vector in vectors.values()}
     rows = {len(matrix) for matrix in matrices.values()}
     rows_fit = len(rows) < 2 and max(lengths, default=0) <= max(rows, default=0)
-    if len(lasts) == 1 and not rows_fit:
+    if len({shape[-1] for shape in shapes}) == 1 and not rows_fit:
         matrices = {name: np.moveaxis(matrix, -1, 0) for name, matrix in matrices.items()}
     return arrays | vectors | matrices

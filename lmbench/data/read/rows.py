@@ -32,14 +32,14 @@ class Dialect:
 
     def tidied(self, text: bytes) -> bytes:
         """The lines without the padding that lines up their columns."""
-        one = self.separator.encode()
+        one, quote = self.separator.encode(), self.quote.encode()
         if self.aligned:
             text = text.replace(b"\t", one)
             while one * 2 in text:
                 text = text.replace(one * 2, one)
             text = text.replace(b"\n" + one, b"\n").replace(one + b"\n", b"\n").removeprefix(one)
-        if b'"' in text:  # Arrow sees a quote only at the very start of a field
-            text = re.sub(re.escape(one) + b' +"', one + b'"', text)
+        if quote and quote in text:  # Arrow sees a quote only at the very start of a field
+            text = re.sub(re.escape(one) + b" +" + quote, one + quote, text)
         return text
 
 
@@ -115,6 +115,11 @@ def cut(text: bytes, dialect: Dialect, width: int, line: int) -> Grid:
     return Grid(table.columns, np.delete(lines, skipped))
 
 
+def has_open_quote(text: bytes, quote: str) -> bool:
+    """Whether any line has an odd number of quotes."""
+    return quote.encode() in text and bool(np.any(_count_on_each_line(text, quote) % 2))
+
+
 def _without_surplus(row: pyarrow.csv.InvalidRow, separator: str) -> str | None:
     """The row without doubled tabs or trailing separators, if that gives it the right width."""
     surplus = row.actual_columns - row.expected_columns
@@ -147,7 +152,7 @@ def _unquoted(cells: pa.ChunkedArray) -> pa.ChunkedArray:
 
 def _end_of_whole_rows(text: bytes, separator: str) -> int:
     """Where the first row with an open quote starts. Arrow would let it swallow other rows."""
-    if b'"' not in text or not np.any(_count_on_each_line(text, '"') % 2):
+    if not has_open_quote(text, '"'):
         return len(text)
     mark = re.escape(separator)
     cell = rf'"(?:[^"]++|"")*+" *+(?=[{mark}\n])|(?:"(?:[^"\n]++|"")*+"|(?!"))[^{mark}\n]*+'

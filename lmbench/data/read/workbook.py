@@ -1,4 +1,4 @@
-"""A table from one sheet of a workbook (xlsx, xls or ods), through calamine."""
+"""A table from one sheet of a workbook (xlsx or xls), through calamine."""
 
 from collections.abc import Sequence
 from pathlib import Path
