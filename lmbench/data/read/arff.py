@@ -148,6 +148,6 @@ def _with_keel_roles(table: Table, header: str) -> Table:
     if not inputs and not outputs:
         return table
     inputs = inputs or [name for name in table.columns if name not in outputs]
-    target = (outputs or [name for name in table.columns if name not in inputs] or [None])[0]
+    target = next(iter(outputs or (name for name in table.columns if name not in inputs)), None)
     ignored = tuple(name for name in table.columns if name not in (*inputs, target))
     return replace(table, target=target, ignored=ignored, declared=target is not None)
