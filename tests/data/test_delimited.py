@@ -68,6 +68,11 @@ def test_a_header_with_no_name_over_the_classes():
     assert table.rows.tolist() == list(range(4, 12))
 
 
+def test_a_blank_for_a_tab_between_numbers():
+    table = read(saved("1\t2\t0\n" * 5 + "3 4\t1\n"))
+    assert [column[-1] for column in cells(table).values()] == ["3", "4", "1"]
+
+
 def test_an_empty_column_keeps_its_place_under_no_header():
     assert cells(read(saved("1,,a,\n2,,b,\n3,,a,\n")))["column 3"] == ["a", "b", "a"]
 

@@ -90,6 +90,7 @@ VARIANTS = {
     "blanks and a tab": re.sub(",(?=.*,)", "  ", re.sub("(?m)^,", "?,", CLEAN))
     .replace(",", "\t")
     .replace("sky blue", '"sky blue"'),
+    "comments, no header": "# made by A, B\n% on Monday, at 9, in Kent\n" + BODY,
     "quotes between tabs": QUOTED.replace(",", "\t"),
     "a cell of two lines": CLEAN.replace("sky blue", '"sky\nblue"'),
     "a cell of two lines, tabs": CLEAN.replace(",", "\t").replace("sky blue", '"sky\nblue"'),

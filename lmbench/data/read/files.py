@@ -22,9 +22,13 @@ from lmbench.data.read.table import Table
 from lmbench.data.read.text import Text, find_encoding
 from lmbench.errors import InputError
 
-_SIGNATURES = {b"PAR1\x15": "parquet", b"\xd0\xcf\x11\xe0": "workbook", b"MATLAB ": "mat"}
-# For damaged files, and for MATLAB's version 4, which has no signature.
-_SUFFIXES = {".parquet": "parquet", ".pq": "parquet", ".xlsx": "workbook", ".mat": "mat"}
+_SIGNATURES = {
+    b"PAR1\x15": "parquet",
+    b"\xd0\xcf\x11\xe0": "workbook",
+    rb"MATLAB \d\.\d MAT": "mat",
+}
+# A damaged file gets its own format's error.
+_SUFFIXES = {".parquet": "parquet", ".pq": "parquet", ".xlsx": "workbook"}
 _DAMAGE = (OSError, EOFError, pa.ArrowException, zipfile.BadZipFile, zlib.error, lzma.LZMAError)
 # JSON, XML or HTML; a PDF; a tar archive, once its padding is gone.
 _NO_TABLE = re.compile(r'\s*(\[\s*[\[{]|\{\s*"|<[?!]\w|<html|<table|%PDF-)|.{0,300}\d \d?ustar')
@@ -75,8 +79,10 @@ def _errors_about(path: Path) -> Iterator[None]:
 def _format(path: Path, entry: CatalogEntry) -> tuple[str, Text]:
     """The format's name, and the file as text if that is what it is."""
     start = first_bytes(path)
-    kind = next((kind for mark, kind in _SIGNATURES.items() if start.startswith(mark)), None)
+    kind = next((kind for mark, kind in _SIGNATURES.items() if re.match(mark, start)), None)
     kind = zipped_format(zip_names(path)) if is_zip(start) else kind
+    if path.suffix.lower() == ".mat" and b"\0" in start:  # version 4 has no signature
+        kind = "mat"
     if start and (kind := kind or _SUFFIXES.get(path.suffix.lower())):
         return kind, Text(path, "utf_8")
     text = Text(path, entry.encoding or find_encoding(path))

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import dropwhile, pairwise
 
 from lmbench.data.read.spelling import is_missing
 from lmbench.data.read.table import tidy_name
@@ -36,12 +36,13 @@ def find_layout(
     """
     filled = [index for index, row in enumerate(rows) if any(row)]
     judge = _Judge([rows[index] for index in filled if len(rows[index]) == width], width)
-    spanning = [index for index in filled[:MAX_TOP_ROWS] if judge.spans_table(rows[index])]
+    rest = list(dropwhile(lambda index: _is_comment(rows[index], width), filled))
+    spanning = [index for index in rest[:MAX_TOP_ROWS] if judge.spans_table(rows[index])]
     header = _find_header(rows, spanning, judge) if has_header is None else None
     if has_header and spanning:
         header = spanning[0]
-    if header is None and has_header is None and filled and len(rows[filled[0]]) == width - 1 == 2:
-        header = filled[0]  # R's header over two columns is too short to tell from a title
+    if header is None and has_header is None and rest and len(rows[rest[0]]) == width - 1 == 2:
+        header = rest[0]  # R's header over two columns is too short to tell from a title
     if known and has_header is None:
         words = {name.casefold() for name in known if not _FIGURE.fullmatch(name)}
         hits = {i: len(words & {tidy_name(c).casefold() for c in rows[i]}) for i in spanning}
@@ -49,7 +50,7 @@ def find_layout(
 
     if header is None:
         # Under no header, only a lone cell is a title: any other row is data with gaps.
-        start = min([i for i in filled if _distinct(rows[i]) > 1] + spanning[:1], default=len(rows))
+        start = min([i for i in rest if _distinct(rows[i]) > 1] + spanning[:1], default=len(rows))
         names, notes = [""] * width, ["No header: the columns are named by position"]
     else:
         below = [index for index in filled if index > header]
@@ -73,6 +74,11 @@ def _find_header(rows: list[Row], spanning: list[int], judge: "_Judge") -> int |
             return index
     for_names, for_data = judge.votes(rows[spanning[0]])
     return spanning[0] if for_names >= max(for_data, 1) else None
+
+
+def _is_comment(row: Row, width: int) -> bool:
+    """Unless it has a name for each column, as the header from numpy.savetxt has."""
+    return row[0].startswith(("#", "%")) and len(row) not in (width, width + (row[0] == "#"))
 
 
 def _distinct(row: Row) -> int:

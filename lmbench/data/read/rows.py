@@ -77,8 +77,8 @@ def cut(text: bytes, dialect: Dialect, width: int, line: int) -> Grid:
     def on_other_width(row: pyarrow.csv.InvalidRow) -> str:
         if _NO_ROW.fullmatch(row.text):
             skipped.append(row.number - 1)
-        elif shorter := _without_surplus(row, dialect.separator):
-            mended[row.text.encode()] = shorter.encode()
+        elif better := _mended(row, dialect.separator):
+            mended[row.text.encode()] = better.encode()
         else:
             ragged.append(row)
         return "error" if ragged else "skip"
@@ -120,15 +120,17 @@ def has_open_quote(text: bytes, quote: str) -> bool:
     return quote.encode() in text and bool(np.any(_count_on_each_line(text, quote) % 2))
 
 
-def _without_surplus(row: pyarrow.csv.InvalidRow, separator: str) -> str | None:
-    """The row without doubled tabs or trailing separators, if that gives it the right width."""
-    surplus = row.actual_columns - row.expected_columns
-    if surplus < 0 or "\n" in row.text:
+def _mended(row: pyarrow.csv.InvalidRow, separator: str) -> str | None:
+    """The row without a slip in its separators, if that gives it the right width."""
+    if "\n" in row.text:
         return None
-    filled = [cell for cell in row.text.split(separator) if cell.strip()]
+    only_numbers = re.fullmatch(r"[-+.\deE\s]+", row.text)  # where a blank can stand for a tab
+    filled = [cell for cell in row.text.split(None if only_numbers else "\t") if cell.strip()]
     if separator == "\t" and len(filled) == row.expected_columns:
-        return separator.join(filled)
-    return row.text[:-surplus] if row.text.endswith(separator * surplus) else None
+        cells = separator.join(filled)
+        return None if cells == row.text else cells
+    surplus = row.actual_columns - row.expected_columns
+    return row.text[:-surplus] if surplus > 0 and row.text.endswith(separator * surplus) else None
 
 
 def _positions(text: bytes, mark: str) -> np.ndarray:
