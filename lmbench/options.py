@@ -1,5 +1,6 @@
 """Named settings: how each is parsed, its default, and the space that tuning searches."""
 
+import json
 import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -41,7 +42,7 @@ class TimesAuto(str):
 
     @classmethod
     def of(cls, factor: float) -> "TimesAuto":
-        return cls(f"{factor}x".replace(".0x", "x"))
+        return cls(f"{value_text(factor)}x")
 
     @property
     def factor(self) -> float:
@@ -100,3 +101,26 @@ POSITIVE = number("a number above 0", lambda x: x > 0)
 NON_NEGATIVE = number("a number, 0 or more", lambda x: x >= 0)
 BELOW_ONE = number("a number from 0 up to but not including 1", lambda x: 0 <= x < 1)
 SWITCH = Kind("true or false", _switch)
+
+
+def value_text(value: object, digits: int | None = None) -> str:
+    """A setting as `--set` takes it. A search space, which only a plan takes, is JSON."""
+    match value:
+        case None:
+            return "none"
+        case bool():
+            return str(value).lower()
+        case float():
+            return f"{value:.{digits}g}" if digits else str(value).removesuffix(".0")
+        case list() | tuple():
+            return ",".join(_quoted(value_text(part, digits)) for part in value) or "none"
+        case {"times_auto": int() | float() as factor}:  # as searches of format 1 hold it
+            return TimesAuto.of(factor)
+        case dict():
+            return json.dumps(value)
+    return str(value)
+
+
+def _quoted(part: str) -> str:
+    plain = part == part.strip() and not {",", '"'} & set(part)
+    return part if plain else '"' + part.replace('"', '""') + '"'
