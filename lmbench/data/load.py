@@ -1,46 +1,26 @@
 """From what the user typed to a Dataset. Each source imports its libraries only when used."""
 
 import contextlib
-import os
-import re
-from collections.abc import Iterable, Iterator
-from dataclasses import replace
+from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from lmbench.data.cache import data_folder
-from lmbench.data.dataset import Dataset
-from lmbench.data.entries import CatalogEntry, catalog
+from lmbench.data.dataset import Dataset, Reading
+from lmbench.data.entries import CatalogEntry, find_entry
 from lmbench.data.read.assemble import assemble
 from lmbench.data.read.columns import Column, Examples, categorical, find_column
-from lmbench.errors import DataUnavailable, InputError, unknown
+from lmbench.errors import DataUnavailable, InputError
 
 if TYPE_CHECKING:
     import pandas as pd
 
-    from lmbench.data.read.table import Table
 
-SUITE = "openml-suite:"
-
-
-def resolve_names(names: Iterable[str]) -> list[str]:
-    """The names as records show them, each once, with suites expanded. Loads no data."""
-    resolved = []
-    for name in names:
-        if name.lower().startswith(SUITE):
-            from lmbench.data.read.downloads import suite_ids
-
-            resolved += [f"openml:{number}" for number in suite_ids(_openml_id(name))]
-        else:
-            resolved.append(_entry(name).name)
-    return list(dict.fromkeys(resolved))
-
-
-def load_dataset(name: str, target: str | None = None) -> Dataset:
+def load_dataset(name: str, reading: Reading | None = None) -> Dataset:
     """Load a name in the catalog, a file or openml:ID."""
-    entry = _entry(name)
+    entry = find_entry(name)
+    target = getattr(reading, "target", reading)
     with _errors_about(entry.name):
         examples = _bundled(entry, target) if entry.bundled else _read(entry, target)
         entry.check_shape(
@@ -58,12 +38,13 @@ def load_dataset(name: str, target: str | None = None) -> Dataset:
     return dataset
 
 
-def dataset_from_frame(frame: "pd.DataFrame", name: str, target: str | None = None) -> Dataset:
+def dataset_from_frame(frame: "pd.DataFrame", name: str, reading: Reading | None = None) -> Dataset:
     """A DataFrame, read by the same rules as a file. Its index is not a feature."""
     from lmbench.data.read.interpret import interpret
     from lmbench.data.read.table import frame_table
 
     entry = CatalogEntry(name)
+    target = getattr(reading, "target", reading)
     with _errors_about(name):
         chosen = None if target is None else str(target)
         return assemble(interpret(frame_table(frame), entry, chosen), entry)
@@ -75,35 +56,6 @@ def _errors_about(name: str) -> Iterator[None]:
         yield
     except (InputError, DataUnavailable) as error:
         raise type(error)(f"{name}: {error}") from error.__cause__
-
-
-def _entry(name: str) -> CatalogEntry:
-    entries = catalog()
-    for entry in entries.values():
-        if name == entry.name or name in entry.aliases:
-            return entry
-    if name.lower().startswith(SUITE):
-        raise InputError(f"{name} is a suite of data sets: use it with `lmbench sweep`.")
-    if name.lower().startswith("openml:"):
-        number = _openml_id(name)
-        return CatalogEntry(f"openml:{number}", openml=number)
-    path = Path(name).expanduser()
-    if path.suffix or len(path.parts) > 1 or os.path.isfile(path):  # noqa: PTH113 (never raises)
-        return CatalogEntry(str(path), file=str(_existing(path)))
-    raise InputError(f"{unknown('data set', name, entries)} A file or openml:ID works too.")
-
-
-def _existing(path: Path) -> Path:
-    if not os.path.isfile(path):  # noqa: PTH113 (never raises)
-        raise InputError(f"There is no file {str(path)!r}.")
-    return path
-
-
-def _openml_id(name: str) -> int:
-    prefix, number = name.split(":", 1)
-    if not re.fullmatch(r"0*[1-9][0-9]{0,8}", number.strip()):
-        raise InputError(f"{name!r} needs a numeric id, as in {prefix}:99.")
-    return int(number)
 
 
 def _bundled(entry: CatalogEntry, target: str | None) -> Examples:
@@ -123,20 +75,6 @@ def _bundled(entry: CatalogEntry, target: str | None) -> Examples:
 
 def _read(entry: CatalogEntry, target: str | None) -> Examples:
     from lmbench.data.read.interpret import interpret
+    from lmbench.data.read.sources import read_entry
 
-    return interpret(_table(entry), entry, target)
-
-
-def _table(entry: CatalogEntry) -> "Table":
-    from lmbench.data.read.downloads import download
-    from lmbench.data.read.files import read_file
-
-    if entry.file:
-        return read_file(_existing(Path(entry.file).expanduser()), entry)
-    if folder := data_folder():
-        twins = [e for e in catalog().values() if entry.openml and e.openml == entry.openml]
-        for twin in (entry, *twins):
-            if (path := folder / twin.stand_in).is_file():
-                table = read_file(path, entry)
-                return replace(table, target=twin.target or table.target)
-    return download(entry)
+    return interpret(read_entry(entry), entry, target)

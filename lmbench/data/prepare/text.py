@@ -4,7 +4,9 @@ Sublinear TF-IDF of the commonest words and word pairs; each term weighted by th
 its absolute log-count ratio between the classes; rows normalised; truncated SVD.
 """
 
+import functools
 import hashlib
+from dataclasses import dataclass, fields
 from importlib.metadata import version
 from pathlib import Path
 
@@ -25,74 +27,111 @@ TEXTS_AT_ONCE = 2_000
 _PUNCTUATION_TO_SPACE = bytes(b if b > 127 or chr(b).isalnum() else 32 for b in range(256))
 
 
+@dataclass(frozen=True, eq=False)
+class TextProjection:
+    words: np.ndarray  # the vocabulary, as UTF-8 with blanks between
+    terms: np.ndarray  # the words and pairs that count, as `_terms` numbers them
+    weights: np.ndarray  # one for each term
+    axes: np.ndarray  # terms × inputs
+
+    @functools.cached_property
+    def _vocabulary(self) -> pa.Array:
+        return pa.array(self.words.tobytes().split(b" "), pa.string())
+
+    def weighted_terms(self, texts: list[str]) -> sparse.csr_array:
+        """Texts × terms, with rows of unit length."""
+        found = _terms(*_words(texts), self._vocabulary)
+        return _weighted(_counts(*found, self.terms, len(texts)), self.weights)
+
+    def project(self, texts: list[str]) -> np.ndarray:
+        return self.weighted_terms(texts) @ self.axes
+
+
 def text_features(
-    dataset: Dataset, train: np.ndarray, test: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
-    """Unscaled inputs of the training and test rows, computed once and kept on disk."""
+    dataset: Dataset, train: np.ndarray, row_weights: np.ndarray, test: np.ndarray
+) -> tuple[TextProjection, np.ndarray, np.ndarray]:
+    """The fit, and the unscaled inputs of both parts: computed once, and kept on disk."""
     versions = [version(library) for library in ("numpy", "scipy", "scikit-learn")]
     digest = hashlib.sha256(repr((dataset.fingerprint, len(train), versions)).encode())
-    for part in (Path(__file__).read_bytes(), train.tobytes(), test.tobytes()):
-        digest.update(part)
+    for part in (Path(__file__).read_bytes(), train, row_weights, test):
+        digest.update(np.asarray(part).tobytes())
 
     def write(path: Path) -> None:
-        texts = [[dataset.texts[row] for row in rows] for rows in (train, test)]
-        matrices = weighted_terms(texts[0], dataset.y[train], texts[1])
-        np.savez(path, *_project(*matrices, dataset.n_features))
+        y = dataset.y[train]
+        if not dataset.classes:  # a number counts as low or high
+            y = y > np.average(y, weights=row_weights)
+        texts = [dataset.texts[row] for row in train]
+        fit, topics = fit_projection(texts, y, row_weights, dataset.n_text_inputs)
+        parts = [getattr(fit, field.name) for field in fields(fit)]
+        np.savez(path, *parts, topics, fit.project([dataset.texts[row] for row in test]))
 
-    def read(path: Path) -> tuple[np.ndarray, np.ndarray]:
+    def read(path: Path) -> tuple[TextProjection, np.ndarray, np.ndarray]:
         with path.open("rb") as file, np.load(file) as arrays:
-            return arrays["arr_0"], arrays["arr_1"]
+            *parts, topics, test_topics = arrays.values()
+        return TextProjection(*parts), topics, test_topics
 
     return cached(f"text/{digest.hexdigest()[:24]}.npz", read, write)
 
 
-def weighted_terms(
-    train_texts: list[str], y: np.ndarray, test_texts: list[str]
-) -> tuple[sparse.csr_array, sparse.csr_array]:
-    """Texts × terms, with rows of unit length."""
-    train, test = _count_terms(train_texts, test_texts)
-    n_rows, n_terms = train.shape
+def fit_projection(
+    texts: list[str], y: np.ndarray, row_weights: np.ndarray, n_inputs: int
+) -> tuple[TextProjection, np.ndarray]:
+    """The projection, and what it makes of these texts."""
+    words, rows = _words(texts)
+    vocabulary = pc.unique(words)
+    found, rows = _terms(words, rows, vocabulary)
+    terms = _commonest(found, rows, row_weights)
+    counts = _counts(found, rows, terms, len(texts))
+    del words, found, rows
+
     # How many texts of each class hold each term.
-    holding = np.array(
-        [np.bincount(train[y == label].indices, minlength=n_terms) for label in np.unique(y)]
-    )
-    idf = 1 + np.log((1 + n_rows) / (1 + holding.sum(axis=0)))
+    present = sparse.csr_array((np.ones(counts.nnz, bool), counts.indices, counts.indptr))
+    present.resize(counts.shape)
+    holding = np.array([row_weights[y == label] @ present[y == label] for label in np.unique(y)])
+    idf = 1 + np.log((1 + row_weights.sum()) / (1 + holding.sum(axis=0)))
     log_share = np.log((1 + holding) / (1 + holding).sum(axis=1, keepdims=True))
     weights = (idf * np.sqrt(np.ptp(log_share, axis=0))).astype(np.float32)
-    for matrix in (train, test):
-        matrix.data = (1 + np.log(matrix.data)) * weights[matrix.indices]
-        lengths = np.sqrt(matrix.power(2).sum(axis=1))
-        matrix.data /= np.repeat(np.where(lengths, lengths, 1), np.diff(matrix.indptr))
-    return train, test
+
+    matrix = _weighted(counts, weights)
+    spelt = np.frombuffer(" ".join(vocabulary.to_pylist()).encode(), np.uint8)
+    axes = _axes(matrix, row_weights, n_inputs)
+    return TextProjection(spelt, terms, weights, axes), matrix @ axes
 
 
-def _count_terms(
-    train_texts: list[str], test_texts: list[str]
-) -> tuple[sparse.csr_array, sparse.csr_array]:
-    """As scikit-learn's CountVectorizer does, but on integer codes rather than Python strings."""
-    words, rows = _words(train_texts)
-    vocabulary = pc.unique(words)
-    terms, rows = _terms(words, rows, vocabulary)
-    distinct, counts = np.unique(terms, return_counts=True)
+def _commonest(found: np.ndarray, rows: np.ndarray, row_weights: np.ndarray) -> np.ndarray:
+    if np.ptp(row_weights):
+        distinct, place = np.unique(found, return_inverse=True)
+        counts = np.bincount(place, row_weights[rows])
+        distinct, counts = distinct[counts > 0], counts[counts > 0]
+    else:  # several times quicker
+        distinct, counts = np.unique(found, return_counts=True)
     if not len(distinct):
         raise InputError("The training texts have no words.")
-    commonest = pa.array(distinct[np.sort(np.argsort(-counts, kind="stable")[:MAX_TERMS])])
+    return distinct[np.sort(np.argsort(-counts, kind="stable")[:MAX_TERMS])]
 
-    def count(terms: np.ndarray, rows: np.ndarray, n_rows: int) -> sparse.csr_array:
-        columns = pc.index_in(terms, commonest).fill_null(-1).to_numpy()
-        known = columns >= 0
-        ones = np.ones(np.count_nonzero(known), np.float32)
-        by_term = sparse.csc_array((ones, (rows[known], columns[known])), (n_rows, len(commonest)))
-        return by_term.tocsr()  # rows come in order, so going by columns spares a sort
 
-    train = count(terms, rows, len(train_texts))
-    return train, count(*_terms(*_words(test_texts), vocabulary), len(test_texts))
+def _counts(
+    found: np.ndarray, rows: np.ndarray, terms: np.ndarray, n_rows: int
+) -> sparse.csr_array:
+    """As scikit-learn's CountVectorizer does, but on integer codes rather than Python strings."""
+    columns = pc.index_in(found, pa.array(terms)).fill_null(-1).to_numpy()
+    known = columns >= 0
+    ones = np.ones(np.count_nonzero(known), np.float32)
+    by_term = sparse.csc_array((ones, (rows[known], columns[known])), (n_rows, len(terms)))
+    return by_term.tocsr()  # rows come in order, so going by columns spares a sort
+
+
+def _weighted(matrix: sparse.csr_array, weights: np.ndarray) -> sparse.csr_array:
+    matrix.data = (1 + np.log(matrix.data)) * weights[matrix.indices]
+    lengths = np.sqrt(matrix.power(2).sum(axis=1))
+    matrix.data /= np.repeat(np.where(lengths, lengths, 1), np.diff(matrix.indptr))
+    return matrix
 
 
 def _words(texts: list[str]) -> tuple[pa.ChunkedArray, np.ndarray]:
     """All words of two or more letters in order, and the text that each is from."""
     words, rows = [], []
-    for start in range(0, len(texts), TEXTS_AT_ONCE):
+    for start in range(0, len(texts) or 1, TEXTS_AT_ONCE):
         batch = texts[start : start + TEXTS_AT_ONCE]
         plain = [text.lower().encode().translate(_PUNCTUATION_TO_SPACE) for text in batch]
         pieces = pc.ascii_split_whitespace(pa.array(plain, pa.string()))
@@ -114,16 +153,15 @@ def _terms(
     return np.concatenate([codes, pairs]), np.concatenate([rows, rows[1:][same_text]])
 
 
-def _project(
-    train: sparse.csr_array, test: sparse.csr_array, n_inputs: int
-) -> tuple[np.ndarray, np.ndarray]:
+def _axes(matrix: sparse.csr_array, row_weights: np.ndarray, n_inputs: int) -> np.ndarray:
     from sklearn.utils.extmath import randomized_svd
 
+    if np.ptp(row_weights):
+        matrix = sparse.diags_array(np.sqrt(row_weights, dtype=np.float32)) @ matrix
     # The last bits of a factorisation depend on the number of BLAS threads.
     with threadpool_limits(1):
         _, strengths, axes = randomized_svd(
-            train, n_inputs, n_iter=POWER_ITERATIONS, random_state=0
+            matrix, n_inputs, n_iter=POWER_ITERATIONS, random_state=0
         )
     # Past the matrix's rank an axis is rounding noise, which standardising would blow up.
-    axes = axes[strengths >= 1e-4 * strengths[0]]
-    return train @ axes.T, test @ axes.T
+    return np.ascontiguousarray(axes[strengths >= 1e-4 * strengths[0]].T)

@@ -7,7 +7,8 @@ import numpy as np
 from lmbench.data import limits
 from lmbench.data.dataset import Dataset
 from lmbench.data.entries import CatalogEntry
-from lmbench.data.read.columns import Column, Examples, as_categorical, listed
+from lmbench.data.read.columns import Column, Examples, as_categorical
+from lmbench.data.schema import Field, Schema
 from lmbench.errors import InputError
 
 TEXT_INPUTS = 50
@@ -45,16 +46,31 @@ def assemble(examples: Examples, entry: CatalogEntry) -> Dataset:
     return Dataset(
         name=entry.name,
         fingerprint=digest.hexdigest()[:16],
-        classes=classes,
         hidden=entry.hidden,
         scaling=entry.scaling,
         n_features=n_features,
-        summary=(
-            f"{len(y):,} rows; target {target.name!r} with {len(classes)} classes: "
-            + listed(classes),
-            *_describe(numeric, nominal),
-            *examples.notes,
-        ),
+        n_text_inputs=n_features if examples.texts else 0,
+        schema=Schema((), (), Field(target.name, levels=classes)),
+        description={
+            "rows": len(y),
+            "target": target.name,
+            "task": "classify",
+            "classes": list(classes),
+            "columns": [
+                {
+                    "name": c.name,
+                    "kind": "categorical" if c.levels else "numeric",
+                    "categories": c.levels and len(c.levels),
+                    "missing": 0,
+                }
+                for c in examples.features
+            ],
+            "left_out": [],
+            "notes": list(examples.notes),
+            "group": None,
+            "time": None,
+            "test": None,
+        },
         y=y,
         numbers=numbers,
         categories=categories,
@@ -122,21 +138,3 @@ def _side_by_side(columns: list[np.ndarray], n_rows: int) -> np.ndarray:
         for top in range(0, n_rows, 4000):
             table[top : top + 4000, left : left + 64] = strip[:, top : top + 4000].T
     return table
-
-
-def _describe(numeric: list[Column], nominal: list[Column]) -> list[str]:
-    kinds = {
-        "numeric": [column.name for column in numeric if not column.is_date],
-        "date": [column.name for column in numeric if column.is_date],
-        "categorical": [f"{column.name} ({len(column.levels or ())})" for column in nominal],
-    }
-    lines = [
-        f"{len(names):,} {kind} column{'s' * (len(names) > 1)}: {listed(names)}"
-        for kind, names in kinds.items()
-        if names
-    ]
-    gaps = {c.name: np.isnan(c.values).sum() for c in numeric if c.values.dtype.kind == "f"}
-    gaps |= {column.name: np.sum(column.values < 0) for column in nominal}
-    if missing := [f"{name} ({count:,})" for name, count in gaps.items() if count]:
-        lines.append(f"Missing values: {listed(missing)}")
-    return lines

@@ -72,7 +72,7 @@ def find_column(wanted: str, names: Collection[str]) -> str:
     raise unknown("column", wanted, names)
 
 
-def listed(names: Sequence[str], most: int = 10) -> str:
+def listed(names: Sequence[str], most: int | None = 10) -> str:
     """A list short enough for one line, with its first and last names."""
-    shown = names if len(names) <= most else [*names[: most - 2], "...", names[-1]]
+    shown = names if not most or len(names) <= most else [*names[: most - 2], "...", names[-1]]
     return ", ".join(shown)
