@@ -14,7 +14,7 @@ from lmbench.plugin import Decoupled, register_optimizer
 @register_optimizer("my-schedule-free")
 class ScheduleFree(Decoupled):
     summary = "AdamW with an average of the steps in place of a decay"
-    default_rate = 0.03
+    default_rate = 0.02
     options: ClassVar = {
         **Decoupled.options,
         "decay": replace(Decoupled.options["decay"], default="none"),

@@ -62,6 +62,8 @@ class Adam(FirstOrder):
     """m̂ / (√v̂ + ε), for bias-corrected averages of g and g² (Kingma and Ba, 2015)."""
 
     summary = "Adam"
+    default_rate = 0.015
+    slower_when_wide = True
     options: ClassVar = {
         **FirstOrder.options,
         "beta1": Option(
@@ -115,7 +117,7 @@ class ScheduleFree(Decoupled):
     """
 
     summary = "schedule-free AdamW: an average of the steps takes the place of a decay"
-    default_rate = 0.03
+    default_rate = 0.02
     options: ClassVar = {
         **Decoupled.options,
         "decay": replace(Decoupled.options["decay"], default="none"),
@@ -158,6 +160,7 @@ class RmsProp(FirstOrder):
     """g / (√v + ε), for an average v of g²."""
 
     summary = "RMSprop"
+    slower_when_wide = True
     options: ClassVar = {**FirstOrder.options, "rho": _RHO}
 
     def start(self) -> None:
@@ -199,6 +202,10 @@ class Adadelta(FirstOrder):
         super().start()
         self.square = self.new_state(of_squares=True)
         self.step_square = self.new_state(of_squares=True)
+
+    def automatic_rate(self) -> float:
+        # Gradients below √ε are followed as in SGD, and larger ones whatever their scale.
+        return self.default_rate * self.objective.scales.rate**0.5
 
     def direction(self, gradient: Array) -> Array:
         rho, epsilon = self.settings["rho"], 1e-6

@@ -14,6 +14,7 @@ from lmbench.options import BELOW_ONE, NON_NEGATIVE, POSITIVE, Option, Settings
 _SHARED = MiniBatchOptimizer.options
 LARGE_TABLE_ROWS = 1000
 CLIP_MEMORY = 0.95
+WIDE_LAYER_INPUTS = 128
 
 
 @dataclass
@@ -41,7 +42,8 @@ class FirstOrder(MiniBatchOptimizer):
     """Subclass this and write `direction`."""
 
     default_rate: ClassVar[float] = 0.01
-    default_warmup: ClassVar[float] = 0.05
+    slower_when_wide: ClassVar[bool] = False
+    default_warmup: ClassVar[float] = 0.2
     options: ClassVar = {
         **_SHARED,
         "lr": Option("auto", POSITIVE.or_words("auto"), "learning rate", {"times_auto": [0.25, 8]}),
@@ -92,7 +94,11 @@ class FirstOrder(MiniBatchOptimizer):
         self._states: list[tuple[Array, float]] = []
 
     def automatic_rate(self) -> float:
-        return self.default_rate
+        if not self.slower_when_wide:
+            return self.default_rate
+        # Steps of one size for every weight move a unit further the more inputs it has.
+        n_inputs = max(len(layer) for layer in self.objective.layers(self.weights)) - 1
+        return self.default_rate * min(1.0, math.sqrt(WIDE_LAYER_INPUTS / max(1, n_inputs)))
 
     def automatic_clip(self) -> float:
         return 1 / self.objective.scales.rate
@@ -159,6 +165,7 @@ class Decoupled(FirstOrder):
     that one setting regularises every optimizer.
     """
 
+    slower_when_wide = True
     decay_per_l2: ClassVar[float] = 50
     options: ClassVar = {
         **FirstOrder.options,

@@ -48,7 +48,7 @@ class Side:
 @register_optimizer("soap")
 class Soap(AdamW):
     summary = "SOAP: AdamW in the eigenbases of Shampoo's preconditioner"
-    default_rate = 0.01
+    default_rate = 0.02
     options: ClassVar = {
         **AdamW.options,
         "beta1": replace(AdamW.options["beta1"], default=0.95),

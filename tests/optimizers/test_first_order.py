@@ -126,3 +126,10 @@ def test_the_average_is_scored_and_leaves_training_alone(name):
         expected = np.average(path, axis=0, weights=0.8 ** np.arange(len(path))[::-1])
         assert_allclose(averaged.evaluated_weights(), expected, atol=1e-12)
     assert_allclose(averaged.weights, plain.weights)
+
+
+def test_adams_automatic_rate_falls_with_the_root_of_a_wide_layers_inputs():
+    def rate(width):
+        return start("adam", *small_objective(hidden=(width,))).chosen["lr"]
+
+    assert rate(10) == rate(128) == pytest.approx(2 * rate(512))
