@@ -1,7 +1,7 @@
 """What a model's predictions are scored by. A new metric is one function under `@metric`."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -48,6 +48,17 @@ class Predictions:
         right = self.labels == self.truth
         hits = np.bincount(self.truth, right if self.weights is None else right * self.weights)
         return hits[self.present] / self.class_totals[self.present]
+
+    @classmethod
+    def joined(cls, parts: Sequence["Predictions"]) -> "Predictions":
+        columns = zip(*(part._arrays() for part in parts), strict=True)
+        return cls(*(np.concatenate(one) if one[0] is not None else None for one in columns))
+
+    def take(self, rows: Array | slice) -> "Predictions":
+        return Predictions(*(one if one is None else one[rows] for one in self._arrays()))
+
+    def _arrays(self) -> tuple[Any, ...]:
+        return self.truth, self.scores, self.probabilities, self.weights
 
     def mean(self, by_row: Array) -> float:
         return float(np.average(by_row, weights=self.weights))
@@ -167,14 +178,16 @@ def measure(predictions: Predictions) -> dict[str, float | None]:
     return {name: one(predictions) for name, one in METRICS.items()}
 
 
-def trivial_guess(like: Predictions, trained_on: Array, weights: Array | None) -> Predictions:
+def trivial_guess(
+    n_classes: int, y_train: Array, w_train: Array | None, y_test: Array, w_test: Array | None
+) -> Predictions:
     """What ignores the inputs: the classes' shares of the training rows, or the target's mean."""
-    if like.task == REGRESS:
-        mean = np.average(trained_on, weights=weights)
-        return Predictions(like.truth, np.full(len(like.truth), mean), None, like.weights)
-    totals = np.bincount(trained_on, weights, like.scores.shape[1])
-    shares = np.broadcast_to(totals / totals.sum(), like.scores.shape)
-    return Predictions(like.truth, shares, shares, like.weights)
+    if not n_classes:
+        mean = np.average(y_train, weights=w_train)
+        return Predictions(y_test, np.full(len(y_test), mean), None, w_test)
+    totals = np.bincount(y_train, w_train, n_classes)
+    shares = np.broadcast_to(totals / totals.sum(), (len(y_test), n_classes))
+    return Predictions(y_test, shares, shares, w_test)
 
 
 def confusion(p: Predictions) -> list[list[float]] | None:

@@ -1,140 +1,133 @@
 """Carry out one run and fill in its record."""
 
+
 from collections.abc import Callable
+from dataclasses import dataclass
 from time import perf_counter
+from typing import Any, NamedTuple
 
 import numpy as np
-import psutil
 
-from lmbench.data import Dataset
+from lmbench.data import Dataset, Split
 from lmbench.errors import DataUnavailable, InputError
+from lmbench.memory import memory_limit
 from lmbench.model.losses import LOSSES
-from lmbench.model.problems import PROBLEMS
 from lmbench.optimizers import OPTIMIZERS
-from lmbench.results.record import HistoryPoint, Record, Search, now, unfinished
+from lmbench.options import Settings
+from lmbench.results.identity import is_searched
+from lmbench.results.record import HistoryPoint, Record, Search, now
 from lmbench.runs.cost import memory_bytes
-from lmbench.runs.search import hidden_sizes, run_search, start_fit
-from lmbench.runs.settings import is_searched
-from lmbench.runs.spec import RunSpec
-from lmbench.trainers.clock import Checkpoint
+from lmbench.runs.entrant import predictions_of, ready_trainer, split_of, with_values
+from lmbench.runs.findings import history_point, note_outcome, note_scores, note_sizes
+from lmbench.runs.problem import solve_problem
+from lmbench.runs.provenance import unfinished
+from lmbench.runs.search import run_search
+from lmbench.runs.spec import RunSpec, bind
+from lmbench.trainers import TRAINERS, Trainer
 from lmbench.trainers.fit import why_incompatible
-from lmbench.trainers.loop import Training
-from lmbench.trainers.threads import blas_threads
+from lmbench.trainers.threads import limit_threads
 
-Watcher = Callable[[HistoryPoint], None]
-
-# A problem is solved again and again for this long, and the mean time is recorded.
-PROBLEM_SECONDS = 0.05
-# A problem's history has every iteration up to this many, and then one in this many.
-PROBLEM_HISTORY = 100
+# Enough training rows to see that a network gives them all one class.
+COLLAPSE_ROWS = 2000
 
 
-def execute(
+class Outcome(NamedTuple):
+    record: Record
+    trainer: Trainer | None = None  # None unless the run ended with a model
+    split: Split | None = None
+
+
+def _ignore(*_: object) -> None:
+    pass
+
+
+def execute(spec: RunSpec, dataset: Dataset | None, **options: Any) -> Record:
+    """`carry_out`, for callers that need no model."""
+    return carry_out(spec, dataset, **options).record
+
+
+def carry_out(
     spec: RunSpec,
     dataset: Dataset | None,
     *,
     search: Search | None = None,
     workers: int = 1,
-    on_epoch: Watcher | None = None,
+    on_epoch: Callable[[HistoryPoint], None] | None = None,
     on_fit: Callable[[], None] | None = None,
-) -> Record:
-    """`search` is that of an earlier run with the same `shared_search`."""
+) -> Outcome:
+    """`search` is that of an earlier run with the same `shared_search`.
+
+    `on_fit` is called before each fit: those of a search, and the run's own.
+    """
+    spec = bind(spec, dataset)
     if reason := _why_skipped(spec, dataset):
-        return unfinished(spec, dataset, "skipped", reason, workers)
-    record = unfinished(spec, dataset, "failed", None, workers)
+        return Outcome(unfinished(spec, dataset, "skipped", reason, workers))
     try:
-        with blas_threads(spec.settings["threads"]):
+        if spec.trainer:
+            TRAINERS[spec.trainer].load()
+        else:
+            OPTIMIZERS[str(spec.optimizer)].load()
+        with limit_threads(spec.settings["threads"]):
             if dataset is None:
-                _solve_problem(record, spec)
+                outcome = Outcome(solve_problem(spec, workers, on_fit or _ignore))
             else:
-                _train_classifier(record, spec, dataset, search, on_epoch)
+                run = _Run(spec, dataset, workers, on_epoch or _ignore, on_fit or _ignore)
+                outcome = run.searched(search) if is_searched(spec.settings) else run.trained({})
     except (InputError, DataUnavailable):
         raise
+    except SystemExit as error:
+        reason = f"it called exit({'' if error.code is None else repr(error.code)})"
     except Exception as error:  # a plug-in's fault, say, must not end a sweep
-        return unfinished(spec, dataset, "failed", f"{type(error).__name__}: {error}", workers)
-    record["finished_at"] = now()
-    return record
+        reason = f"{type(error).__name__}: {error}"
+    else:
+        outcome.record["finished_at"] = now()
+        return outcome
+    return Outcome(unfinished(spec, dataset, "failed", reason, workers))
 
 
 def _why_skipped(spec: RunSpec, dataset: Dataset | None) -> str | None:
-    if spec.loss and (reason := why_incompatible(LOSSES[spec.loss], OPTIMIZERS[spec.optimizer])):
-        return reason
-    needed = memory_bytes(spec, dataset)
-    if needed > 1e9 and needed > (installed := psutil.virtual_memory().total):
-        return f"needs about {needed / 1e9:,.1f} GB of memory; there are {installed / 1e9:.1f} GB"
+    if spec.loss and spec.optimizer:
+        if reason := why_incompatible(LOSSES[spec.loss], OPTIMIZERS[spec.optimizer]):
+            return reason
+    needed, limit = memory_bytes(spec, dataset), memory_limit()
+    if needed > limit:
+        return f"needs about {needed / 1e9:,.1f} GB of memory; there are {limit / 1e9:.1f} GB"
     return None
 
 
-def _train_classifier(
-    record: Record, spec: RunSpec, dataset: Dataset, search: Search | None, on_epoch: Watcher | None
-) -> None:
-    if search is None and is_searched(spec.settings):
-        search = run_search(spec, dataset)
-    values = search["values"] if search else {}
-    fit, rows = start_fit(spec, dataset, values, spec.seed)
-    started = perf_counter()
-    for checkpoint in fit.training:
-        point = _history_point(checkpoint, fit.classifier().accuracy(rows.x_test, rows.y_test))
-        record["history"].append(point)
-        if on_epoch:
-            on_epoch(point)
-    _note_outcome(record, fit.training, started)
-    record["search"] = search
-    record["chosen"] = {**values, "hidden": hidden_sizes(spec.settings | values, dataset)}
-    record["chosen"].update(fit.chosen())
-    record["majority_accuracy"] = float(np.mean(rows.y_test == np.bincount(rows.y_train).argmax()))
-    record["n_train"], record["n_features"] = rows.x_train.shape
-    record["n_test"] = len(rows.y_test)
-    record["n_classes"] = rows.n_classes
-    record["n_parameters"] = fit.n_parameters
+@dataclass(frozen=True)
+class _Run:
+    spec: RunSpec
+    dataset: Dataset
+    workers: int
+    on_epoch: Callable[[HistoryPoint], None]
+    on_fit: Callable[[], None]
 
+    def searched(self, shared: Search | None) -> Outcome:
+        """A winner that breaks down on all the training rows gives way to the first trial."""
+        search = shared or run_search(self.spec, self.dataset, self.on_fit)
+        outcome = self.trained(search["values"])
+        outcome.record["search"] = search
+        return outcome
 
-def _solve_problem(record: Record, spec: RunSpec) -> None:
-    problem = PROBLEMS[spec.dataset]
-
-    def start() -> Training:
-        starts = [(problem, np.array(problem.start))]
-        rng = np.random.default_rng(spec.seed)
-        return Training(OPTIMIZERS[spec.optimizer], starts, spec.settings, rng)
-
-    started = perf_counter()
-    watched = start()
-    *earlier, last = watched
-    kept = [c for c in earlier if c.epoch < PROBLEM_HISTORY or c.epoch % PROBLEM_HISTORY == 0]
-    record["history"] = [_history_point(checkpoint, None) for checkpoint in [*kept, last]]
-
-    total, repeats = 0.0, 0
-    while total < PROBLEM_SECONDS and watched.status != "diverged":
-        repeat = start()
-        repeat.finish()
-        total, repeats = total + repeat.cpu_seconds, repeats + 1
-    _note_outcome(record, watched, started)
-    record["n_parameters"] = problem.n_parameters
-    record["chosen"] = dict(watched.optimizers[0].chosen)
-    if repeats:
-        record["cpu_seconds"] = _short(total / repeats)
-        record["chosen"].update(solution=watched.weights[0].tolist(), repeats=repeats)
-
-
-def _note_outcome(record: Record, training: Training, started: float) -> None:
-    record["status"], record["reason"] = training.status, training.reason
-    record["epochs"] = _short(training.epochs)
-    record["cpu_seconds"] = _short(training.cpu_seconds)
-    record["wall_seconds"] = _short(perf_counter() - started)
-    if training.status != "diverged":
-        record["test_accuracy"] = record["history"][-1]["test_accuracy"]
-        record["train_loss"] = record["history"][-1]["train_loss"]
-
-
-def _history_point(checkpoint: Checkpoint, accuracy: float | None) -> HistoryPoint:
-    return HistoryPoint(
-        epoch=_short(checkpoint.epoch),
-        cpu_seconds=_short(checkpoint.cpu_seconds),
-        train_loss=checkpoint.train_loss,
-        test_accuracy=accuracy,
-    )
-
-
-def _short(value: float) -> float:
-    """Five digits: more than a clock resolves, and a third of a record's size less."""
-    return int(value) if value == int(value) else float(f"{value:.5g}")
+    def trained(self, values: Settings) -> Outcome:
+        spec = self.spec
+        settings = with_values(spec, self.dataset, values)
+        split = split_of(spec, self.dataset, spec.seed)
+        record = unfinished(spec, self.dataset, "failed", None, self.workers)
+        self.on_fit()
+        trainer = ready_trainer(spec, settings, split, spec.seed)
+        started = perf_counter()
+        try:
+            for checkpoint in trainer:
+                predictions = predictions_of(trainer, split, probabilities=False)
+                record["history"].append(history_point(checkpoint, predictions))
+                self.on_epoch(record["history"][-1])
+        except FloatingPointError as error:
+            trainer.note_divergence(error)
+        note_sizes(record, split, trainer)
+        hidden = {"hidden": settings["hidden"]} if "hidden" in settings else {}
+        record["chosen"] = {**values, **hidden, **trainer.chosen}
+        note_scores(record, split, None if trainer.status == "diverged" else trainer)
+        note_outcome(record, trainer, started)
+        return Outcome(record) if trainer.status == "diverged" else Outcome(record, trainer, split)

@@ -1,93 +1,136 @@
-"""Choosing settings on validation rows: the paper's grid for the L2 weight, and tuning."""
+"""Choosing settings on validation rows.
 
-from collections.abc import Iterator
+The best of many scores on a few rows is mostly luck. So the trials only nominate a challenger,
+which then meets the defaults on rows that had no part in its nomination.
+"""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from lmbench.data import Dataset, Split, prepare
-from lmbench.model.losses import LOSSES
+from lmbench.data import Dataset
+from lmbench.errors import InputError
+from lmbench.metrics import METRICS, Metric, Predictions, metric_for
 from lmbench.optimizers import OPTIMIZERS
-from lmbench.options import Settings, Space, TimesAuto, rounded
-from lmbench.results.record import Search
-from lmbench.runs.settings import options_of
+from lmbench.options import Settings
+from lmbench.results.record import Search, Trial
+from lmbench.runs.candidates import candidates
+from lmbench.runs.entrant import predictions_of, ready_trainer, split_of, with_values
 from lmbench.runs.spec import RunSpec
-from lmbench.trainers.fit import Fit
 
-L2_GRID = ("auto", *({"times_auto": factor} for factor in (0.01, 0.1, 0.3, 3)))
-
-
-def hidden_sizes(settings: Settings, dataset: Dataset) -> list[int]:
-    return list(dataset.hidden) if settings["hidden"] == "auto" else settings["hidden"]
-
-
-def start_fit(
-    spec: RunSpec, dataset: Dataset, values: Settings, seed: int, validation: bool = False
-) -> tuple[Fit, Split]:
-    """An untrained fit of the run, with `values` in place of its own settings."""
-    assert spec.loss is not None
-    settings = {**spec.settings, **values}
-    for name, value in values.items():
-        if isinstance(value, dict):
-            settings[name] = TimesAuto.of(value["times_auto"])
-    settings["hidden"] = hidden_sizes(settings, dataset)
-    if settings["split"] == "auto":
-        settings["split"] = 0.7
-    rows = prepare(
-        dataset, split=settings["split"], seed=seed, dtype=settings["dtype"], validation=validation
-    )
-    loss, optimizer = LOSSES[spec.loss], OPTIMIZERS[spec.optimizer]
-    return Fit(loss, optimizer, settings, seed, rows.x_train, rows.y_train, rows.n_classes), rows
+FOLDS = 5
+NOMINATING_ROWS, MOST_NOMINATING_FOLDS = 500, 2
+CONFIRMING_ROWS = 2000
+NOISE_BLOCKS = 20
+MARGIN = 1.0
 
 
-def run_search(spec: RunSpec, dataset: Dataset) -> Search:
-    """The first trial is the defaults. Accuracy decides, and the validation loss breaks ties."""
-    settings = spec.settings
-    seed = 0 if settings["search_once"] else spec.seed
-    shorter = {"epochs": settings["search_epochs"]} if settings["search_epochs"] else {}
-    trials, cpu_seconds = [], 0.0
-    for values in _candidates(spec, seed):
-        fit, rows = start_fit(spec, dataset, {**values, **shorter}, seed, validation=True)
-        fit.training.finish()
-        cpu_seconds += fit.training.cpu_seconds
-        trials.append((_merit(fit, rows), values))
-    (accuracy, _), best = max(trials, key=lambda trial: trial[0])
+def plan_folds(n_validation: float) -> tuple[range, range]:
+    """The folds that all trials are scored on, and those on which the best must prove itself."""
+    first = min(math.ceil(NOMINATING_ROWS / n_validation), MOST_NOMINATING_FOLDS)
+    return range(first), range(first, min(first + math.ceil(CONFIRMING_ROWS / n_validation), FOLDS))
+
+
+@dataclass(frozen=True)
+class Attempt:
+    status: str
+    predictions: Predictions | None = None  # None if a fit diverged or failed
+
+
+class Validation:
+    """Trains on parts of a run's training rows, and predicts the other parts."""
+
+    def __init__(self, spec: RunSpec, dataset: Dataset, on_fit: Callable[[], None]) -> None:
+        self._spec, self._dataset, self._on_fit = spec, dataset, on_fit
+        self.seed = 0 if spec.settings["search_once"] else spec.seed
+        self.cpu_seconds = 0.0
+        cut = split_of(spec, dataset, self.seed, fold=0)
+        self.n_validation = len(cut.y_test)
+        self._n_refit = len(cut.y_train) + len(cut.y_test)
+
+    def settings(self, values: Settings) -> Settings:
+        """A trial must use the same kind of method as the refit, which has more rows."""
+        settings = with_values(self._spec, self._dataset, values)
+        if self._spec.optimizer is None or settings["multiclass"] == "ovo":
+            return settings
+        return {**settings, **OPTIMIZERS[self._spec.optimizer].settle(settings, self._n_refit)}
+
+    def effective(self, values: Settings) -> dict[str, Any]:
+        """Without the settings that do nothing beside the others."""
+        settings, options = self.settings(values), self._spec.options
+        return {
+            name: value
+            for name, value in values.items()
+            if (applies := options[name].applies) is None or applies(settings)
+        }
+
+    def attempt(self, values: Settings, folds: range, epochs: int | None = None) -> Attempt:
+        settings = {**self.settings(values), **({"epochs": epochs} if epochs else {})}
+        parts = []
+        for fold in folds:
+            split = split_of(self._spec, self._dataset, self.seed, fold)
+            self._on_fit()
+            try:
+                trainer = ready_trainer(self._spec, settings, split, self.seed + fold)
+                trainer.finish()
+                self.cpu_seconds += trainer.cpu_seconds
+                if trainer.status == "diverged":
+                    return Attempt("diverged")
+                parts.append(predictions_of(trainer, split))
+            except InputError:
+                raise
+            except Exception as error:  # if the defaults fail too, the refit will say why
+                return Attempt("diverged" if isinstance(error, FloatingPointError) else "failed")
+        return Attempt(trainer.status, Predictions.joined(parts))
+
+
+def run_search(spec: RunSpec, dataset: Dataset, on_fit: Callable[[], None]) -> Search:
+    metric = metric_for(spec.settings["metric"], dataset.task)
+    validation = Validation(spec, dataset, on_fit)
+    nominating, confirming = plan_folds(validation.n_validation)
+    trials: list[Trial] = []
+    accuracies = []
+    for candidate in candidates(spec, validation.seed):
+        values = validation.effective(candidate.values)
+        tried = validation.attempt(values, nominating, spec.settings["search_epochs"])
+        score = tried.predictions and metric(tried.predictions)
+        trials.append(Trial(values=values, score=score, status=tried.status))
+        accuracies.append(tried.predictions and METRICS["accuracy"](tried.predictions))
+    scored = [i for i, trial in enumerate(trials) if trial["score"] is not None]
+    best = max(scored, key=lambda i: metric.gain(trials[i]["score"], 0), default=0)
+    if best and 0 in scored:
+        new, old = (validation.attempt(trials[i]["values"], confirming) for i in (best, 0))
+        if not _is_ahead(new, old, metric):
+            best = 0
     return Search(
-        values=best, validation_accuracy=accuracy, trials=len(trials), cpu_seconds=cpu_seconds
+        values=trials[best]["values"],
+        metric=metric.name,
+        validation_score=trials[best]["score"],
+        validation_accuracy=accuracies[best],
+        trials=len(trials),
+        scores=trials,
+        cpu_seconds=validation.cpu_seconds,
     )
 
 
-def _merit(fit: Fit, rows: Split) -> tuple[float, float]:
-    if fit.training.status == "diverged":
-        return 0.0, -np.inf
-    classifier = fit.classifier()
-    accuracy = classifier.accuracy(rows.x_test, rows.y_test)
-    if classifier.is_ensemble:  # its scores are votes, which have no loss
-        return accuracy, 0.0
-    return accuracy, -float(
-        fit.loss.evaluate(classifier.scores(rows.x_test), rows.y_test)[0].mean()
-    )
+def _is_ahead(new: Attempt, old: Attempt, metric: Metric) -> bool:
+    if new.predictions is None or old.predictions is None:
+        return new.predictions is not None
+    gain, noise = paired_gain(new.predictions, old.predictions, metric)
+    return gain > MARGIN * noise
 
 
-def _candidates(spec: RunSpec, seed: int) -> Iterator[dict[str, Any]]:
-    if not spec.settings["trials"]:
-        yield from ({"l2": value} for value in L2_GRID)
-        return
-    from scipy.stats import qmc  # half a second to import
+def paired_gain(new: Predictions, old: Predictions, metric: Metric) -> tuple[float, float]:
+    """The gain on the same rows, and its standard error by a jackknife, which suits any metric."""
 
-    spaces = sorted(item for item in spec.settings.items() if isinstance(item[1], dict))
-    options = options_of(spec.loss, spec.optimizer)
-    yield {name: options[name].default for name, _ in spaces}
-    if spaces:
-        for point in qmc.Halton(len(spaces), rng=seed).random(spec.settings["trials"] - 1):
-            yield {n: _value_at(space, u) for (n, space), u in zip(spaces, point, strict=True)}
+    def gain(rows: Any) -> float:
+        one, other = metric(new.take(rows)), metric(old.take(rows))
+        return math.nan if one is None or other is None else metric.gain(one, other)
 
-
-def _value_at(space: Space, position: float) -> Any:
-    """The value that lies `position` (0 to 1) of the way through the space."""
-    [(shape, values)] = space.items()
-    if shape == "choice":
-        return values[int(position * len(values))]
-    low, high = values
-    value = rounded(low * (high / low) ** position)
-    return {shape: value} if shape == "times_auto" else value
+    n_blocks = min(NOISE_BLOCKS, len(new.truth))
+    blocks = np.arange(len(new.truth)) % n_blocks
+    without = [gain(blocks != block) for block in range(n_blocks)]
+    return gain(slice(None)), float(np.std(without) * math.sqrt(n_blocks - 1))

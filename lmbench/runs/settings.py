@@ -152,7 +152,7 @@ def parse_settings(
         if name not in options:
             raise InputError(f"{owner} has no setting {name!r}. {choices(name, sorted(options))}")
         if value is not None:
-            given[name] = _parse(name, options[name], value)
+            given[name] = parse_value(name, options[name], value)
     settings = {name: given.get(name, option.default) for name, option in options.items()}
     if settings.get("trials"):
         for name, option in options.items():
@@ -163,11 +163,7 @@ def parse_settings(
     return settings
 
 
-def is_searched(settings: Mapping[str, Any]) -> bool:
-    return bool(settings.get("trials")) or settings.get("l2") == "search"
-
-
-def _parse(name: str, option: Option, value: Any) -> Any:
+def parse_value(name: str, option: Option, value: Any) -> Any:
     if isinstance(value, Mapping):
         return _parse_space(name, option, value)
     scalable = _is_scalable(name, option)
@@ -185,7 +181,7 @@ def _parse_space(name: str, option: Option, space: Mapping[str, Any]) -> Space:
         raise InputError(f"{name} can't be searched: it is part of what runs are compared at.")
     match list(space.items()):
         case [("choice", [_, *_] as values)]:
-            return {"choice": [_parse(name, option, value) for value in values]}
+            return {"choice": [parse_value(name, option, value) for value in values]}
         case [("times_auto", [_, _] as ends)] if _is_scalable(name, option):
             return {"times_auto": _parse_range(name, Option(1, _FACTOR, "a multiple"), ends)}
         case [("times_auto", [_, _])]:
@@ -213,4 +209,4 @@ def _is_real(option: Option) -> bool:
 
 def _parse_range(name: str, option: Option, ends: Sequence[object]) -> list[float]:
     positive = Option(1, POSITIVE, "an end of a range")
-    return sorted(_parse(name, option, _parse(name, positive, end)) for end in ends)
+    return sorted(parse_value(name, option, parse_value(name, positive, end)) for end in ends)

@@ -14,7 +14,8 @@ from lmbench.metrics import CLASSIFY, METRICS, REGRESS, metric_for
 from lmbench.model.losses import LOSSES
 from lmbench.model.problems import PROBLEMS
 from lmbench.options import Option
-from lmbench.runs.settings import SEARCH, TASK_ONLY, is_searched, options_of, parse_settings
+from lmbench.results.identity import is_searched
+from lmbench.runs.settings import SEARCH, TASK_ONLY, options_of, parse_settings
 from lmbench.trainers import TRAINERS
 from lmbench.trainers.base import DEFAULT_EPOCHS
 

@@ -10,6 +10,7 @@ from scipy.special import softmax
 from lmbench.metrics import CLASSIFY, REGRESS, TASKS
 from lmbench.model.interfaces import Array
 from lmbench.model.network import Network
+from lmbench.optimizers.base import Optimizer, Size
 from lmbench.options import Option, Settings, resolve
 from lmbench.trainers.clock import Budget, Timed
 from lmbench.trainers.multiclass import Predictor
@@ -66,6 +67,12 @@ class Trainer(Timed):
     @classmethod
     def load(cls) -> None:
         """Import the libraries, so that `--threads` can limit them. This is off the clock."""
+
+    @classmethod
+    def floats_held(cls, settings: Settings, size: Size) -> float:
+        """About how many numbers a run keeps in memory at once: here, two copies of the rows."""
+        inputs = size.shapes[0][0]
+        return Optimizer.floats_held(settings, size) + 2 * size.n_rows * (inputs + size.n_outputs)
 
     def warm_up(self, budget: Budget) -> None:
         """Compile, and do whatever else a second run wouldn't repeat. This is off the clock."""

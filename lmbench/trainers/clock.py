@@ -95,6 +95,7 @@ class Checkpoint:
     epoch: float
     cpu_seconds: float
     train_loss: float | None
+    penalty: float
 
 
 class Timed:
@@ -118,6 +119,10 @@ class Timed:
     def training_loss(self) -> float | None:
         """The objective as it stands, if there is one. This is off the clock."""
         return None
+
+    def penalty(self) -> float:
+        """The part of `training_loss` that is an L2 term."""
+        return 0.0
 
     @property
     def cpu_seconds(self) -> float:
@@ -146,7 +151,10 @@ class Timed:
                 if not last or (reached.epoch, reached.train_loss) != (last.epoch, last.train_loss):
                     yield (last := reached)
         except FloatingPointError as error:
-            self.status, self.reason = "diverged", f"{error} by epoch {self.epochs:.4g}"
+            self.note_divergence(error)
+
+    def note_divergence(self, error: FloatingPointError) -> None:
+        self.status, self.reason = "diverged", f"{error} by epoch {self.epochs:.4g}"
 
     def _stages(self) -> Iterator[bool]:
         try:
@@ -165,4 +173,4 @@ class Timed:
             start = first.train_loss if first and first.train_loss is not None else loss
             if not (math.isfinite(loss) and loss <= DIVERGENCE * max(1.0, abs(start))):
                 raise FloatingPointError(f"the training loss reached {loss:.3g}")
-        return Checkpoint(self.epochs, self.cpu_seconds, loss)
+        return Checkpoint(self.epochs, self.cpu_seconds, loss, self.penalty())

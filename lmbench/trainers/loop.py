@@ -82,6 +82,10 @@ class Training(Timed):
         ]
         return sum(values) / len(values)
 
+    def penalty(self) -> float:
+        members = zip(self._starts, self.weights, strict=True)
+        return sum(objective.l2 * float(w @ w) for (objective, _), w in members) / len(self._starts)
+
 
 def _legs(budget: Budget) -> Iterator[tuple[float, float]]:
     """The epoch, and the share of the budget, at which each checkpoint is due."""

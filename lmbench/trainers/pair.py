@@ -64,6 +64,9 @@ class PairTrainer(Trainer):
     def training_loss(self) -> float:
         return self.fit.training.training_loss()
 
+    def penalty(self) -> float:
+        return self.fit.training.penalty()
+
     def predictor(self) -> Predictor:
         return self.fit.predictor()
 
