@@ -1,6 +1,5 @@
 """The `lmbench` command. A command imports what it needs when it runs, so help is instant."""
 
-import os
 import signal
 import sys
 
@@ -22,8 +21,11 @@ class _Commands(click.Group):
             return super().invoke(ctx)
         except BrokenPipeError:
             raise  # click ends quietly
-        except (InputError, DataUnavailable, OSError) as error:
-            click.echo(f"Error: {error}", err=True)
+        except (InputError, DataUnavailable, OSError, MemoryError) as error:
+            from lmbench.terminal import plain_console
+
+            cause = "there isn't enough memory." if isinstance(error, MemoryError) else error
+            plain_console(stderr=True).print(f"Error: {cause}")
             sys.exit(2 if isinstance(error, InputError) else 1)
         except KeyboardInterrupt as stop:
             click.echo("Stopped.", err=True)
@@ -37,13 +39,10 @@ class _Commands(click.Group):
 )
 @click.version_option(__version__, prog_name="lmbench")
 def main() -> None:
-    """Which loss and which optimizer train this classifier best, for the CPU time they cost?
+    """Which loss and which optimizer train this network best, for the CPU time they cost?
 
     \b
     lmbench run --dataset iris --loss hinge --opt lm
     lmbench sweep --dataset iris,glass --loss hinge,ce --opt lm,sgd
     lmbench sweep --preset paper
     """
-    # OpenBLAS's idle threads spin for a while after it loads, and would be on a short run's clock.
-    # `--threads` starts more when they are wanted.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")

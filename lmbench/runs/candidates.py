@@ -16,7 +16,7 @@ class Candidate(NamedTuple):
 
 
 def count_trials(spec: RunSpec) -> int:
-    return spec.settings["trials"] or len(L2_GRID) * (spec.settings.get("l2") == "search")
+    return spec.settings.get("trials") or len(L2_GRID) * (spec.settings.get("l2") == "search")
 
 
 def candidates(spec: RunSpec, seed: int) -> list[Candidate]:

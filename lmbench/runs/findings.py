@@ -7,7 +7,6 @@ import numpy as np
 from lmbench.data import Split
 from lmbench.metrics import METRICS, Predictions, confusion, measure, metric_for, trivial_guess
 from lmbench.results.record import HistoryPoint, Record
-from lmbench.runs.entrant import predictions_of
 from lmbench.trainers import Trainer
 from lmbench.trainers.clock import Checkpoint, Timed, clock_tick
 
@@ -44,15 +43,14 @@ def note_sizes(record: Record, split: Split, trainer: Trainer) -> None:
     record["split"] = split.facts
 
 
-def note_scores(record: Record, split: Split, trainer: Trainer | None) -> None:
-    """Without a trainer, only the trivial guess's."""
+def note_scores(record: Record, split: Split, predictions: Predictions | None) -> None:
+    """Without predictions, only the trivial guess's."""
     known = split.y_train if split.n_classes else split.preprocessor.unscale_target(split.y_train)
     trivial = trivial_guess(split.n_classes, known, split.w_train, split.y_test, split.w_test)
     record["trivial"] = measure(trivial)
     record["majority_accuracy"] = record["trivial"]["accuracy"]
     record["metrics"] = dict.fromkeys(METRICS)
-    if trainer:
-        predictions = predictions_of(trainer, split)
+    if predictions:
         record["metrics"] = measure(predictions)
         record["test_accuracy"] = record["metrics"]["accuracy"]
         record["confusion"] = confusion(predictions)

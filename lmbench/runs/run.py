@@ -4,13 +4,14 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from time import perf_counter
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from lmbench.data import Dataset, Split
 from lmbench.errors import DataUnavailable, InputError
 from lmbench.memory import memory_limit
+from lmbench.metrics import Predictions
 from lmbench.model.losses import LOSSES
 from lmbench.optimizers import OPTIMIZERS
 from lmbench.options import Settings
@@ -31,10 +32,15 @@ from lmbench.trainers.threads import limit_threads
 COLLAPSE_ROWS = 2000
 
 
-class Outcome(NamedTuple):
+@dataclass(frozen=True)
+class Outcome:
+    spec: RunSpec
+    dataset: Dataset | None
     record: Record
-    trainer: Trainer | None = None  # None unless the run ended with a model
+    # None unless the run ended with a model:
+    trainer: Trainer | None = None
     split: Split | None = None
+    predictions: Predictions | None = None
 
 
 def _ignore(*_: object) -> None:
@@ -61,7 +67,7 @@ def carry_out(
     """
     spec = bind(spec, dataset)
     if reason := _why_skipped(spec, dataset):
-        return Outcome(unfinished(spec, dataset, "skipped", reason, workers))
+        return Outcome(spec, dataset, unfinished(spec, dataset, "skipped", reason, workers))
     try:
         if spec.trainer:
             TRAINERS[spec.trainer].load()
@@ -69,7 +75,7 @@ def carry_out(
             OPTIMIZERS[str(spec.optimizer)].load()
         with limit_threads(spec.settings["threads"]):
             if dataset is None:
-                outcome = Outcome(solve_problem(spec, workers, on_fit or _ignore))
+                outcome = Outcome(spec, None, solve_problem(spec, workers, on_fit or _ignore))
             else:
                 run = _Run(spec, dataset, workers, on_epoch or _ignore, on_fit or _ignore)
                 outcome = run.searched(search) if is_searched(spec.settings) else run.trained({})
@@ -82,12 +88,13 @@ def carry_out(
     else:
         outcome.record["finished_at"] = now()
         return outcome
-    return Outcome(unfinished(spec, dataset, "failed", reason, workers))
+    return Outcome(spec, dataset, unfinished(spec, dataset, "failed", reason, workers))
 
 
 def _why_skipped(spec: RunSpec, dataset: Dataset | None) -> str | None:
-    if spec.loss and spec.optimizer:
-        if reason := why_incompatible(LOSSES[spec.loss], OPTIMIZERS[spec.optimizer]):
+    if dataset and spec.loss and spec.optimizer:
+        settings = with_values(spec, dataset, {})
+        if reason := why_incompatible(LOSSES[spec.loss], OPTIMIZERS[spec.optimizer], settings):
             return reason
     needed, limit = memory_bytes(spec, dataset), memory_limit()
     if needed > limit:
@@ -106,7 +113,14 @@ class _Run:
     def searched(self, shared: Search | None) -> Outcome:
         """A winner that breaks down on all the training rows gives way to the first trial."""
         search = shared or run_search(self.spec, self.dataset, self.on_fit)
-        outcome = self.trained(search["values"])
+        challenge, trials = search.get("challenge"), search["scores"]
+        if not (challenge and trials) or challenge["outcome"] == "lost":
+            outcome = self.trained(search["values"])
+        else:
+            outcome = self.trained(challenge["values"])
+            if _broke_down(outcome):
+                search = settled(search, "withdrawn", outcome.record["cpu_seconds"] or 0)
+                outcome = self.trained(search["values"])
         outcome.record["search"] = search
         return outcome
 
@@ -117,17 +131,27 @@ class _Run:
         record = unfinished(spec, self.dataset, "failed", None, self.workers)
         self.on_fit()
         trainer = ready_trainer(spec, settings, split, spec.seed)
-        started = perf_counter()
+        started, final = perf_counter(), None
         try:
             for checkpoint in trainer:
                 predictions = predictions_of(trainer, split, probabilities=False)
                 record["history"].append(history_point(checkpoint, predictions))
                 self.on_epoch(record["history"][-1])
+            if trainer.status != "diverged":
+                final = predictions_of(trainer, split)
         except FloatingPointError as error:
             trainer.note_divergence(error)
         note_sizes(record, split, trainer)
         hidden = {"hidden": settings["hidden"]} if "hidden" in settings else {}
         record["chosen"] = {**values, **hidden, **trainer.chosen}
-        note_scores(record, split, None if trainer.status == "diverged" else trainer)
+        note_scores(record, split, final)
         note_outcome(record, trainer, started)
-        return Outcome(record) if trainer.status == "diverged" else Outcome(record, trainer, split)
+        return Outcome(spec, self.dataset, record, *((trainer, split, final) if final else ()))
+
+
+def _broke_down(outcome: Outcome) -> bool:
+    """Judged on training rows alone."""
+    if outcome.trainer is None:
+        return True
+    rows = outcome.trainer.rows.sample(COLLAPSE_ROWS)
+    return bool(rows.n_classes and np.ptp(outcome.trainer.scores(rows.x).argmax(axis=1)) == 0)

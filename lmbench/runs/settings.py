@@ -6,6 +6,7 @@ import os
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from lmbench.data import Reading
 from lmbench.errors import InputError, choices, unknown
 from lmbench.metrics import CLASSIFY, METRICS, TASKS
 from lmbench.model.activations import ACTIVATIONS
@@ -133,10 +134,8 @@ def setting_names(
     return set(options_of(loss, optimizer, problem, trainer))
 
 
-def reading_of(settings: Settings) -> Any:
+def reading_of(settings: Settings) -> Reading:
     """How a run with these settings reads its data."""
-    from lmbench.data import Reading
-
     rule, _, column = str(settings["split"]).partition(":")
     given = {name: settings[name] for name in READING}
     given.update(drop=tuple(given["drop"]), keep=tuple(given["keep"]))

@@ -9,19 +9,26 @@ from typing import TYPE_CHECKING
 
 from rich.console import Console
 
-from lmbench.data import Dataset, catalog, dataset_from_frame, load_dataset
+from lmbench.data import Dataset, Split, catalog, dataset_from_frame, load_dataset, prepare
 from lmbench.errors import InputError
+from lmbench.metrics import METRICS
 from lmbench.model.losses import LOSSES
 from lmbench.model.problems import PROBLEMS
 from lmbench.optimizers import OPTIMIZERS
+from lmbench.options import Settings
+from lmbench.results.causes import other_data
+from lmbench.results.descriptions import write_description
 from lmbench.results.folder import open_store, rescue
 from lmbench.results.record import HistoryPoint, Record
+from lmbench.results.store import Store
+from lmbench.runs.candidates import count_trials
 from lmbench.runs.plugins import activate, read_plugin
-from lmbench.runs.run import execute
-from lmbench.runs.settings import DEFAULT_TRIALS
-from lmbench.runs.spec import RunSpec, bind, make_spec
-from lmbench.sweeps.names import spelling
-from lmbench.sweeps.progress import Show, progress_line
+from lmbench.runs.run import Outcome, carry_out
+from lmbench.runs.settings import COMMON, DEFAULT_TRIALS, parse_settings, reading_of
+from lmbench.runs.spec import RunSpec, bind, checked_seed, dataset_spelling, make_spec, settled_split
+from lmbench.terminal import Show, cpu_time, printable, progress_line
+from lmbench.trainers import TRAINERS
+from lmbench.trainers.clock import Budget, clock_tick
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -34,40 +41,53 @@ class RunRequest:
     problem: str | None = None
     loss: str | None = None
     optimizer: str | None = None
+    trainer: str | None = None
     seed: int = 0
     tune: bool = False
     settings: Mapping[str, object] = field(default_factory=dict)
     plugins: Sequence[Path] = ()
     out: Path | None = None
+    save: Path | None = None
 
 
-def run_single(request: RunRequest, messages: Console) -> Record:
-    with redirect_stdout(sys.stderr):  # a plugin may print, and `--json` owns standard output
+def run_single(request: RunRequest, messages: Console) -> Outcome:
+    with redirect_stdout(sys.stderr):  # a plug-in may print, and `--json` owns standard output
         activate([read_plugin(path) for path in request.plugins])
-        spec, dataset = _checked(request)
+        spec = _spec_of(request)
+        dataset = None if spec.is_problem else _load(request, spec.settings)
+        spec = bind(spec, dataset)
         store = open_store(request.out) if request.out else None
         if dataset:
             describe_data(dataset, messages)
         with progress_line(messages) as show:
-            record = execute(spec, dataset, on_epoch=lambda point: _show_epoch(show, spec, point))
+            progress = _Progress(spec, show)
+            outcome = carry_out(spec, dataset, on_epoch=progress.epoch, on_fit=progress.fit)
     if store:
-        try:
-            store.append(record)
-        except OSError as error:
-            raise rescue(store, [record], error) from error
-    return record
+        _keep(store, outcome.record, dataset, messages)
+    return outcome
+
+
+def understand(request: RunRequest) -> tuple[Dataset, Split]:
+    """The data and the split that a run would have, whatever its entrant."""
+    if request.dataset is None or request.dataset in PROBLEMS:
+        raise InputError("Give the --dataset to describe.")
+    asked = {name: value for name, value in request.settings.items() if name in COMMON}
+    settings = parse_settings(COMMON, asked, "describe")
+    dataset = _load(request, settings)
+    split = settled_split(settings, dataset)
+    return dataset, prepare(dataset, split=split, seed=checked_seed(request.seed), dtype="float32")
 
 
 def describe_data(dataset: Dataset, messages: Console) -> None:
     """Say what was understood of any data but the bundled sets, before any time is spent on it."""
     entry = catalog().get(dataset.name)
     if entry is None or not entry.bundled:
-        messages.print(dataset.name, style="bold")
+        messages.print(printable(dataset.name), style="bold")
         for line in dataset.summary:
-            messages.print(f"  {line}")
+            messages.print(f"  {printable(line)}")
 
 
-def _checked(request: RunRequest) -> tuple[RunSpec, Dataset | None]:
+def _spec_of(request: RunRequest) -> RunSpec:
     name = request.dataset or request.problem
     if name is None or (request.dataset and request.problem):
         raise InputError(
@@ -75,30 +95,68 @@ def _checked(request: RunRequest) -> tuple[RunSpec, Dataset | None]:
             f"or --problem ({', '.join(PROBLEMS)})."
         )
     is_problem = request.problem is not None or name in PROBLEMS
-    if is_problem and request.loss:
-        raise InputError("A problem is its own loss: leave out --loss.")
-    if not is_problem and request.loss is None:
-        raise InputError(f"Give --loss. Valid choices: {', '.join(LOSSES)}.")
-    if request.optimizer is None:
-        raise InputError(f"Give --opt. Valid choices: {', '.join(OPTIMIZERS)}.")
+    _check_entrant(request, is_problem)
     asked = {"trials": DEFAULT_TRIALS, **request.settings} if request.tune else request.settings
-    spec = make_spec(name, request.loss, request.optimizer, request.seed, asked, problem=is_problem)
-    if is_problem:
-        return spec, None
+    pair = request.loss, request.optimizer
+    return make_spec(name, *pair, request.seed, asked, problem=is_problem, trainer=request.trainer)
+
+
+def _check_entrant(request: RunRequest, is_problem: bool) -> None:
+    if request.trainer is not None:
+        if is_problem:
+            raise InputError("A problem has no rows for a trainer: give --opt.")
+        if request.loss or request.optimizer:
+            raise InputError("--trainer takes the place of --loss and --opt: leave those out.")
+    elif is_problem and request.loss:
+        raise InputError("A problem is its own loss: leave out --loss.")
+    elif not is_problem and request.loss is None:
+        instead = "" if request.optimizer else f" Or give --trainer: {', '.join(TRAINERS)}."
+        raise InputError(f"Give --loss. Valid choices: {', '.join(LOSSES)}.{instead}")
+    elif request.optimizer is None:
+        raise InputError(f"Give --opt. Valid choices: {', '.join(OPTIMIZERS)}.")
+
+
+def _load(request: RunRequest, settings: Settings) -> Dataset:
+    name, reading = str(request.dataset), reading_of(settings)
     if request.frame is None:
-        dataset = load_dataset(spelling(name), spec.settings["target"])
-    else:
-        dataset = dataset_from_frame(request.frame, name, spec.settings["target"])
-    return bind(spec, dataset), dataset
+        return load_dataset(dataset_spelling(name), reading)
+    return dataset_from_frame(request.frame, name, reading)
 
 
-def _show_epoch(show: Show, spec: RunSpec, point: HistoryPoint) -> None:
-    epochs, budget = spec.settings.get("epochs"), spec.settings.get("time_budget")
-    by_epochs = point["epoch"] / epochs if isinstance(epochs, int | float) and epochs else 0
-    by_time = point["cpu_seconds"] / budget if budget else 0
-    parts = [f"epoch {point['epoch']:g}"]
-    if point["train_loss"] is not None:
-        parts.append(f"loss {point['train_loss']:.4g}")
-    if point["test_accuracy"] is not None:
-        parts.append(f"accuracy {point['test_accuracy']:.2%}")
-    show(max(by_epochs, by_time), ", ".join([*parts, f"{point['cpu_seconds']:.2f} s CPU"]))
+def _keep(store: Store, record: Record, dataset: Dataset | None, messages: Console) -> None:
+    try:
+        if dataset:
+            store.read_new()
+            if notice := other_data(dataset.name, dataset.fingerprint, store.by_key):
+                messages.print(notice)
+            write_description(store.path.parent, dataset.fingerprint, dataset.description)
+        store.append(record)
+    except OSError as error:
+        raise rescue(store, [record], error) from error
+
+
+class _Progress:
+    def __init__(self, spec: RunSpec, show: Show) -> None:
+        self._budget = Budget.of(spec.settings)
+        self._trials = count_trials(spec)
+        self._fits = 0
+        self._show = show
+
+    def fit(self) -> None:
+        self._fits += 1
+        if self._trials:
+            # The folds, and so the fits, are only known to the search: this nears the end.
+            share = self._fits / (self._fits + self._trials)
+            self._show(share, f"searching {self._trials:,} settings, fit {self._fits:,}")
+
+    def epoch(self, point: HistoryPoint) -> None:
+        budget = self._budget
+        parts = [f"epoch {point['epoch']:g}"]
+        if point["train_loss"] is not None:
+            parts.append(f"loss {point['train_loss']:.4g}")
+        for name, score in (("accuracy", point["test_accuracy"]), ("rmse", point.get("test_rmse"))):
+            if score is not None:
+                parts.append(f"{METRICS[name].title} {METRICS[name].text(score)}")
+        parts.append(f"{cpu_time(point['cpu_seconds'], clock_tick())} CPU")
+        share = max(point["epoch"] / budget.epochs, point["cpu_seconds"] / budget.seconds)
+        self._show(share, ", ".join(parts))

@@ -8,18 +8,20 @@ from numbers import Integral
 from pathlib import Path
 from typing import Any
 
-from lmbench.data import Dataset, catalog
+from lmbench.data import Dataset, catalog, check_split
 from lmbench.errors import InputError, unknown
 from lmbench.metrics import CLASSIFY, METRICS, REGRESS, metric_for
 from lmbench.model.losses import LOSSES
 from lmbench.model.problems import PROBLEMS
-from lmbench.options import Option
+from lmbench.options import Option, Settings
 from lmbench.results.identity import is_searched
 from lmbench.runs.settings import SEARCH, TASK_ONLY, options_of, parse_settings
 from lmbench.trainers import TRAINERS
 from lmbench.trainers.base import DEFAULT_EPOCHS
+from lmbench.trainers.multiclass import count_members
 
 MOST_SEED = 2**32 - 1
+MOST_MEMBERS = 5000  # one-vs-one on 100 classes
 _TASK_NAMES = {CLASSIFY: "classification", REGRESS: "regression"}
 
 
@@ -75,8 +77,7 @@ def make_spec(
     """Refuses whatever is wrong that can be seen without the data."""
     if problem and dataset not in PROBLEMS:
         raise unknown("problem", dataset, PROBLEMS)
-    if not (isinstance(seed, Integral) and 0 <= seed <= MOST_SEED):
-        raise InputError(f"The seed must be a whole number from 0 to {MOST_SEED:,}, not {seed!r}.")
+    seed = checked_seed(seed)
     owner = trainer or f"{dataset if problem else loss} × {optimizer}"
     settings = parse_settings(options_of(loss, optimizer, problem, trainer), asked, owner)
     if settings["epochs"] == "auto":
@@ -89,10 +90,16 @@ def make_spec(
     if settings.get("test"):
         settings["test"] = dataset_spelling(settings["test"])
     spec = RunSpec(
-        dataset, None if problem else loss, optimizer, int(seed), settings, trainer, metric
+        dataset, None if problem else loss, optimizer, seed, settings, trainer, metric
     )
     _check_epochs(spec)
     return spec
+
+
+def checked_seed(seed: object) -> int:
+    if not (isinstance(seed, Integral) and 0 <= int(seed) <= MOST_SEED):
+        raise InputError(f"The seed must be a whole number from 0 to {MOST_SEED:,}, not {seed!r}.")
+    return int(seed)
 
 
 def _check_epochs(spec: RunSpec) -> None:
@@ -122,18 +129,17 @@ def bind(spec: RunSpec, dataset: Dataset | None) -> RunSpec:
     if dataset is None:
         return spec
     _check_task(spec, dataset)
-    metric = metric_for(spec.metric, getattr(dataset, "task", CLASSIFY)).name
-    settings = {**spec.settings, "task": getattr(dataset, "task", CLASSIFY)}
-    if settings["split"] == "auto":
-        settings["split"] = getattr(dataset, "default_split", 0.7)
+    metric = metric_for(spec.metric, dataset.task).name
+    _check_ensemble(spec, dataset)
+    split = settled_split(spec.settings, dataset)
+    settings = {**spec.settings, "task": dataset.task, "split": split}
     if is_searched(settings):
         settings["metric"] = metric
-    _check_split(settings, dataset)
     return replace(spec, dataset=dataset.name, settings=settings, metric=metric)
 
 
 def _check_task(spec: RunSpec, dataset: Dataset) -> None:
-    task = getattr(dataset, "task", CLASSIFY)
+    task = dataset.task
     fact = f"{dataset.name} is read as a {_TASK_NAMES[task]} task"
     other = f"give --task {CLASSIFY if task == REGRESS else REGRESS}"
     if not suits(spec, task):
@@ -153,17 +159,28 @@ def _check_task(spec: RunSpec, dataset: Dataset) -> None:
             raise InputError(f"{fact}, which has no classes: leave out {name}.")
 
 
-def _check_split(settings: Mapping[str, Any], dataset: Dataset) -> None:
-    split = settings["split"]
-    if split == "official" and not dataset.has_official_split:
-        raise InputError(f"{dataset.name} has no official split: give a share, as in --split 0.7.")
+def _check_ensemble(spec: RunSpec, dataset: Dataset) -> None:
+    n_classes = len(dataset.classes)
+    if spec.settings.get("multiclass") != "ovo":
+        return
+    if (members := count_members("ovo", n_classes)) > MOST_MEMBERS:
+        raise InputError(
+            f"One-vs-one on the {n_classes:,} classes of {dataset.name} takes {members:,} networks, "
+            f"and the limit is {MOST_MEMBERS:,}. Use --multiclass joint or ova."
+        )
+
+
+def settled_split(settings: Settings, dataset: Dataset) -> float | str:
+    split = dataset.default_split if settings["split"] == "auto" else settings["split"]
     if settings["test"] and split != "official":
         raise InputError(f"--test says which rows are tested, and so does --split {split}.")
+    check_split(dataset, split)
     if settings["search_once"] and not isinstance(split, str):
         raise InputError(
             "search_once needs --split official or time:COLUMN: with random splits, the rows of "
             "seed 0's search would be test rows of the other seeds."
         )
+    return split
 
 
 check_spec = bind
