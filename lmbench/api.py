@@ -3,57 +3,96 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from os import PathLike, fspath
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from lmbench.errors import InputError
+from lmbench.results import DEFAULT_FOLDER
 from lmbench.results.record import Record
-from lmbench.results.store import Store
-from lmbench.runs.single import RunRequest, run_single
-from lmbench.sweeps.planfile import split_names
-from lmbench.sweeps.progress import plain_console
-from lmbench.sweeps.request import DEFAULT_FOLDER, SweepRequest
-from lmbench.sweeps.sweep import preview, run_sweep
-
-if TYPE_CHECKING:
-    from pandas import DataFrame
+from lmbench.results.tally import read_tally
+from lmbench.runs.single import RunRequest, run_single, understand
+from lmbench.terminal import plain_console
 
 File = str | PathLike[str]
 Names = File | Iterable[File]
 
+if TYPE_CHECKING:
+    from numpy.typing import ArrayLike
+    from pandas import DataFrame
+
+    Data = File | DataFrame | tuple[ArrayLike, ArrayLike]
+
 
 def run(
-    dataset: File | DataFrame | None = None,
+    dataset: Data | None = None,
     loss: str | None = None,
     opt: str | None = None,
     *,
+    trainer: str | None = None,
     problem: str | None = None,
     seed: int = 0,
     tune: bool = False,
     plugin: Names = (),
+    save: File | None = None,
     out: File | None = DEFAULT_FOLDER,
     quiet: bool = False,
     **settings: object,
 ) -> Record:
-    """Train once, as `lmbench run` does, and return the record. `out=None` saves nothing."""
-    if isinstance(dataset, str | PathLike):
-        name, frame = fspath(dataset), None
-    else:
-        name, frame = None if dataset is None else "dataframe", dataset
-    request = RunRequest(
-        dataset=name,
-        frame=frame,
+    """Train once, as `lmbench run` does, and return the record. `out=None` stores no record."""
+    request = replace(
+        _request(dataset, seed, settings),
         problem=problem,
         loss=loss,
         optimizer=opt,
-        seed=seed,
+        trainer=trainer,
         tune=tune,
-        settings=_given(settings),
-        plugins=[Path(name) for name in _names(plugin)],
+        plugins=_paths(plugin),
+        save=None if save is None else Path(save),
         out=None if out is None else Path(out),
     )
-    return run_single(request, plain_console(stderr=True, quiet=quiet))
+    return run_single(request, plain_console(stderr=True, quiet=quiet)).record
+
+
+def describe(dataset: Data, *, seed: int = 0, **settings: object) -> dict[str, Any]:
+    """What is understood of the data and its split, as `lmbench run --describe --json` prints."""
+    data, split = understand(_request(dataset, seed, settings))
+    return {**data.description, "split": split.facts}
+
+
+def _request(dataset: Data | None, seed: int, settings: dict[str, object]) -> RunRequest:
+    given = _given(settings)
+    if dataset is None or isinstance(dataset, str | PathLike):
+        return RunRequest(dataset and fspath(dataset), seed=seed, settings=given)
+    if isinstance(dataset, tuple) and len(dataset) == 2:
+        if "target" in given:
+            raise InputError("The target of (X, y) is y: leave out `target`.")
+        frame = _joined(*dataset)
+        return RunRequest("arrays", frame, seed=seed, settings={"target": frame.columns[-1], **given})
+    return RunRequest("dataframe", dataset, seed=seed, settings=given)
+
+
+def _joined(x: Any, y: Any) -> DataFrame:
+    """One table, by position, with y as its last column."""
+    import numpy as np
+    from pandas import DataFrame, Series
+
+    if hasattr(x, "toarray"):
+        raise InputError("X is sparse: give X.toarray(), or use LMClassifier or LMRegressor.")
+    try:
+        frame = DataFrame(x).reset_index(drop=True)
+        target = Series(y if isinstance(y, Series) else np.squeeze(y)).reset_index(drop=True)
+    except (ValueError, TypeError) as error:
+        raise InputError(f"X must be a table and y one column: {error}") from None
+    if len(frame) != len(target):
+        raise InputError(f"X has {len(frame):,} rows, but y has {len(target):,}.")
+    if not isinstance(x, DataFrame):
+        frame.columns = [f"x{number}" for number in range(1, frame.shape[1] + 1)]
+    name = "y"
+    while name in frame.columns:
+        name += "_"
+    return frame.assign(**{name: target})
 
 
 def sweep(
@@ -78,6 +117,9 @@ def sweep(
     Returns one row for each run that was asked for. With `dry_run`, nothing runs, and the column
     `done` says which runs the folder already has.
     """
+    from lmbench.sweeps.request import SweepRequest
+    from lmbench.sweeps.sweep import preview, run_sweep
+
     request = SweepRequest(
         plan=None if plan is None else Path(plan),
         preset=preset,
@@ -87,7 +129,7 @@ def sweep(
         seeds=seeds,
         tune=tune,
         settings=_given(settings),
-        plugins=[Path(name) for name in _names(plugin)],
+        plugins=_paths(plugin),
         jobs=jobs,
         scheduler=scheduler,
         out=None if out is None else Path(out),
@@ -103,13 +145,16 @@ def sweep(
 
 def load_results(folder: File = DEFAULT_FOLDER) -> DataFrame:
     """Every run in a results folder, once: a row for each, with the record's fields as columns."""
-    store = Store(Path(folder))
-    if not store.read_new():
-        raise InputError(f"There are no records in {store.path}.")
-    return _frame(list(store.by_key.values()))
+    return _frame(list(read_tally(Path(folder)).by_key.values()))
+
+
+def _paths(given: Names) -> list[Path]:
+    return [Path(name) for name in _names(given)] if given else []
 
 
 def _names(given: Names) -> list[str]:
+    from lmbench.sweeps.planfile import split_names
+
     if isinstance(given, str | PathLike):
         return split_names(fspath(given))
     if hasattr(given, "columns"):  # iterating would take its columns for names

@@ -22,7 +22,7 @@ from lmbench.runs.entrant import predictions_of, ready_trainer, split_of, with_v
 from lmbench.runs.findings import history_point, note_outcome, note_scores, note_sizes
 from lmbench.runs.problem import solve_problem
 from lmbench.runs.provenance import unfinished
-from lmbench.runs.search import run_search
+from lmbench.runs.search import run_search, withdrawn
 from lmbench.runs.spec import RunSpec, bind
 from lmbench.trainers import TRAINERS, Trainer
 from lmbench.trainers.fit import why_incompatible
@@ -119,7 +119,7 @@ class _Run:
         else:
             outcome = self.trained(challenge["values"])
             if _broke_down(outcome):
-                search = settled(search, "withdrawn", outcome.record["cpu_seconds"] or 0)
+                search = withdrawn(search, outcome.record["cpu_seconds"] or 0)
                 outcome = self.trained(search["values"])
         outcome.record["search"] = search
         return outcome

@@ -5,7 +5,7 @@ which then meets the defaults on rows that had no part in its nomination.
 """
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -13,14 +13,16 @@ import numpy as np
 
 from lmbench.data import Dataset
 from lmbench.errors import InputError
-from lmbench.metrics import METRICS, Metric, Predictions, metric_for
+from lmbench.metrics import Metric, Predictions, metric_for
 from lmbench.optimizers import OPTIMIZERS
 from lmbench.options import Settings
 from lmbench.results.record import Search, Trial
+
 from lmbench.runs.candidates import candidates
 from lmbench.runs.entrant import predictions_of, ready_trainer, split_of, with_values
 from lmbench.runs.spec import RunSpec
 
+Challenge = dict
 FOLDS = 5
 NOMINATING_ROWS, MOST_NOMINATING_FOLDS = 500, 2
 CONFIRMING_ROWS = 2000
@@ -38,6 +40,9 @@ def plan_folds(n_validation: float) -> tuple[range, range]:
 class Attempt:
     status: str
     predictions: Predictions | None = None  # None if a fit diverged or failed
+
+    def score(self, metric: Metric) -> float | None:
+        return self.predictions and metric(self.predictions)
 
 
 class Validation:
@@ -92,35 +97,52 @@ def run_search(spec: RunSpec, dataset: Dataset, on_fit: Callable[[], None]) -> S
     validation = Validation(spec, dataset, on_fit)
     nominating, confirming = plan_folds(validation.n_validation)
     trials: list[Trial] = []
-    accuracies = []
     for candidate in candidates(spec, validation.seed):
         values = validation.effective(candidate.values)
         tried = validation.attempt(values, nominating, spec.settings["search_epochs"])
-        score = tried.predictions and metric(tried.predictions)
-        trials.append(Trial(values=values, score=score, status=tried.status))
-        accuracies.append(tried.predictions and METRICS["accuracy"](tried.predictions))
+        trials.append(Trial(values=values, score=tried.score(metric), status=tried.status))
     scored = [i for i, trial in enumerate(trials) if trial["score"] is not None]
     best = max(scored, key=lambda i: metric.gain(trials[i]["score"], 0), default=0)
-    if best and 0 in scored:
+    challenge = None
+    if best:
         new, old = (validation.attempt(trials[i]["values"], confirming) for i in (best, 0))
-        if not _is_ahead(new, old, metric):
-            best = 0
+        challenge = _challenge(trials[best]["values"], new, old, metric)
+    winner = trials[best if challenge and challenge["outcome"] == "won" else 0]
+    return _search(winner, trials, challenge, metric.name, validation.cpu_seconds)
+
+
+def withdrawn(search: Search, lost_seconds: float) -> Search:
+    """The search with the first trial in place of a winner whose refit broke down."""
+    trials, challenge = search["scores"], search["challenge"]
+    assert trials and challenge
+    seconds = search["cpu_seconds"] + lost_seconds
+    return _search(trials[0], trials, {**challenge, "outcome": "withdrawn"}, search["metric"], seconds)
+
+
+def _search(
+    winner: Trial, trials: list[Trial], challenge: Challenge | None, metric: str, seconds: float
+) -> Search:
     return Search(
-        values=trials[best]["values"],
-        metric=metric.name,
-        validation_score=trials[best]["score"],
-        validation_accuracy=accuracies[best],
+        values=winner["values"],
+        metric=metric,
+        validation_score=winner["score"],
+        validation_accuracy=winner["score"] if metric == "accuracy" else None,
         trials=len(trials),
         scores=trials,
-        cpu_seconds=validation.cpu_seconds,
+        challenge=challenge,
+        cpu_seconds=seconds,
     )
 
 
-def _is_ahead(new: Attempt, old: Attempt, metric: Metric) -> bool:
-    if new.predictions is None or old.predictions is None:
-        return new.predictions is not None
-    gain, noise = paired_gain(new.predictions, old.predictions, metric)
-    return gain > MARGIN * noise
+def _challenge(values: dict[str, Any], new: Attempt, old: Attempt, metric: Metric) -> Challenge:
+    gain = noise = None
+    if new.predictions and old.predictions:
+        gain, noise = paired_gain(new.predictions, old.predictions, metric)
+        won = gain > MARGIN * noise
+    else:
+        won = new.predictions is not None
+    rows = max(len(one.predictions.truth) if one.predictions else 0 for one in (new, old))
+    return Challenge(values=values, gain=gain, noise=noise, rows=rows, outcome="won" if won else "lost")
 
 
 def paired_gain(new: Predictions, old: Predictions, metric: Metric) -> tuple[float, float]:
