@@ -16,13 +16,12 @@ from lmbench.errors import InputError
 from lmbench.metrics import Metric, Predictions, metric_for
 from lmbench.optimizers import OPTIMIZERS
 from lmbench.options import Settings
-from lmbench.results.record import Search, Trial
+from lmbench.results.record import Challenge, Search, Trial
 
 from lmbench.runs.candidates import candidates
 from lmbench.runs.entrant import predictions_of, ready_trainer, split_of, with_values
 from lmbench.runs.spec import RunSpec
 
-Challenge = dict
 FOLDS = 5
 NOMINATING_ROWS, MOST_NOMINATING_FOLDS = 500, 2
 CONFIRMING_ROWS = 2000

@@ -6,7 +6,7 @@ import os
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from lmbench.data import Reading
+from lmbench.data import SPLITTERS, Reading
 from lmbench.errors import InputError, choices, unknown
 from lmbench.metrics import CLASSIFY, METRICS, TASKS
 from lmbench.model.activations import ACTIVATIONS
@@ -52,7 +52,14 @@ def _split(value: Any) -> float | str:
     rule, colon, column = str(value).strip().partition(":")
     if colon and rule.lower() == "time" and column:
         return f"time:{column}"
-    return _SHARE.or_words("auto", "official").convert(value)
+    by_name = SPLITTERS.keys() - {"random", "group", "time"}  # those take a share or a column
+    return _SHARE.or_words("auto", *by_name).convert(value)
+
+
+def _metric(value: Any) -> str:
+    if (name := str(value).strip().lower()) not in METRICS:  # a plug-in may have added one
+        raise unknown("metric", value, METRICS)
+    return name
 
 
 def _encoding(value: Any) -> str:
@@ -94,7 +101,7 @@ PROTOCOL = {
     "trials": Option(0, whole_number(0, 10_000), "tuning trials"),
 }
 SEARCH = {
-    "metric": Option(None, one_of(*METRICS), "what a search selects by"),
+    "metric": Option(None, Kind("a metric", _metric), "what a search selects by"),
     "search_once": Option(False, SWITCH, "search on seed 0 alone, for all seeds"),
     "search_epochs": Option(None, whole_number(1, 10**7), "shorter epochs for a search's trials"),
 }
@@ -170,6 +177,8 @@ def parse_value(name: str, option: Option, value: Any) -> Any:
         if scalable and (text := str(value).strip().lower()).endswith("x"):
             return TimesAuto.of(_FACTOR.convert(text[:-1]))
         return option.kind.convert(value)
+    except InputError:
+        raise
     except (ValueError, TypeError, OverflowError):
         expected = option.kind.description + " or a multiple of auto such as 0.3x" * scalable
         raise InputError(f"{name} must be {expected}, not {value!r}.") from None
