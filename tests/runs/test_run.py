@@ -1,19 +1,19 @@
 import json
-from dataclasses import replace
+import sys
 
 import numpy as np
+import pandas as pd
 import pytest
+from sklearn import metrics as reference
 
-from lmbench.data import load_dataset
-from lmbench.data.prepare.splits import split_rows
-from lmbench.runs.run import execute
-from lmbench.runs.spec import make_spec
+from lmbench.data import Reading, dataset_from_frame
+from lmbench.errors import InputError
+from lmbench.optimizers import OPTIMIZERS
+from lmbench.optimizers.first_order import FirstOrder
+from lmbench.runs.weights import training_weights
+from lmbench.trainers import TRAINERS, NetworkTrainer, Trainer, clock
 from tests.numerics import BUILT_IN_OPTIMIZERS
-
-
-def run(dataset, loss="hinge", optimizer="lm", seed=0, **asked):
-    dataset = load_dataset(dataset) if isinstance(dataset, str) else dataset
-    return execute(make_spec(dataset.name, loss, optimizer, seed, asked), dataset)
+from tests.runs.running import outcome, run
 
 
 def test_the_main_job():
@@ -23,7 +23,10 @@ def test_the_main_job():
     assert sizes == [105, 45, 4, 3, 5 * 50 + 51 * 35 + 36 * 3]
     assert record["majority_accuracy"] == pytest.approx(1 / 3)
     assert record["test_accuracy"] == record["history"][-1]["test_accuracy"] > 0.9
-    assert (record["settings"]["batch_size"], record["chosen"]["batch_size"]) == ("auto", "full")
+    assert record["settings"]["l2"] == "auto"
+    assert record["chosen"]["l2"] > 0
+    assert (record["flaw"], np.sum(record["confusion"])) == (None, 45)
+    assert np.trace(record["confusion"]) / 45 == record["metrics"]["accuracy"]
 
 
 def test_abalones_one_row_classes_each_have_an_output():
@@ -33,14 +36,18 @@ def test_abalones_one_row_classes_each_have_an_output():
 
 
 def test_a_diverged_run_has_a_reason_and_no_accuracy():
-    record = run("iris", optimizer="sgd", lr=1e6)
+    record = run("iris", "hinge/sgd", lr=1e6)
     assert (record["status"], record["test_accuracy"]) == ("diverged", None)
     assert "training loss" in record["reason"]
     assert "NaN" not in json.dumps(record)
 
 
 @pytest.mark.parametrize(
-    "asked", [{"hidden": "3000000,3000000"}, {"hidden": "2000,2000", "solver": "normal"}]
+    "asked", [
+        {"hidden": "3000000,3000000"},
+        {"hidden": "2000,2000", "solver": "normal", "batch_size": "full"},
+        {"hidden": {"choice": [[5], [3000000, 3000000]]}, "trials": 3},
+    ]
 )
 def test_a_run_that_cannot_fit_in_memory_is_skipped(asked):
     record = run("iris", **asked)
@@ -48,43 +55,155 @@ def test_a_run_that_cannot_fit_in_memory_is_skipped(asked):
     assert "memory" in record["reason"]
 
 
-@pytest.mark.parametrize("asked", [{"l2": "search"}, {"trials": 6}])
-def test_a_search_never_sees_test_rows(asked):
-    glass = load_dataset("glass")
-    scrambled = glass.numbers.copy()
-    scrambled[split_rows(glass, 0.7, seed=0)[1]] = 1e3 * np.arange(9)
-    other = replace(glass, numbers=scrambled, fingerprint="scrambled")
-    first, second = (run(data, optimizer="adam", epochs=5, **asked) for data in (glass, other))
-    for name in ("values", "validation_accuracy"):
-        assert first["search"][name] == second["search"][name]
-    assert first["train_loss"] == second["train_loss"]
-    assert first["test_accuracy"] != second["test_accuracy"]
+def table(target, task="classify", n_rows=300):
+    x = np.random.default_rng(0).normal(size=(n_rows, 2))
+    frame = pd.DataFrame({"a": x[:, 0], "b": x[:, 1], "y": target(*x.T)})
+    return dataset_from_frame(frame, "table", Reading(target="y", task=task))
 
 
-def test_a_searched_run_is_a_refit_on_all_training_rows():
-    searched = run("glass", l2="search", epochs=8)
-    plain = run("glass", l2=searched["chosen"]["l2"], epochs=8)
-    assert (searched["settings"]["l2"], searched["search"]["trials"]) == ("search", 5)
-    assert (searched["n_train"], searched["train_loss"]) == (150, plain["train_loss"])
+def rare(a, b):
+    return a + np.random.default_rng(1).normal(size=len(a)) > 1.9
 
 
-def test_tuning_keeps_the_trial_that_is_best_on_validation_rows():
-    record = run("iris", optimizer="sgd", epochs=2, trials=8, l2=0, lr={"choice": [1e-9, 1e6]})
-    assert record["search"]["values"]["lr"] == "auto"
-    record = run("vehicle", optimizer="sgd", epochs=2, trials=8, momentum=0)
-    assert record["chosen"]["lr"] > 0.03  # the default rate is meant for a momentum of 0.9
+def test_the_records_metrics_are_those_of_the_final_model():
+    done = outcome("glass", "ce/adam", epochs=5)
+    truth, scores = done.split.y_test, done.trainer.scores(done.split.x_test)
+    chances = np.exp(scores) / np.exp(scores).sum(axis=1, keepdims=True)
+    assert done.record["metrics"] == pytest.approx(
+        {
+            "accuracy": reference.accuracy_score(truth, scores.argmax(axis=1)),
+            "balanced-accuracy": reference.balanced_accuracy_score(truth, scores.argmax(axis=1)),
+            "auc": reference.roc_auc_score(truth, chances, multi_class="ovr"),
+            "log-loss": reference.log_loss(truth, chances),
+            "rmse": None,
+            "r2": None,
+        }
+    )
 
 
-@pytest.mark.parametrize("optimizer", BUILT_IN_OPTIMIZERS)
-def test_every_optimizer_can_be_tuned(optimizer):
-    record = run("iris", optimizer=optimizer, epochs=2, trials=3)
-    assert (record["status"], record["search"]["trials"]) == ("finished", 3)
+@pytest.mark.parametrize(("entrant", "multiclass"), [("hinge/lm", "joint"), ("ce/lm", "ovo")])
+def test_scores_that_are_no_probabilities_have_no_log_loss(entrant, multiclass):
+    metrics = run("iris", entrant, epochs=5, multiclass=multiclass)["metrics"]
+    assert metrics["log-loss"] is None
+    assert metrics["auc"] > 0.8
 
 
-def test_a_searched_multiple_scales_the_refits_own_default():
-    # With 1,099 training rows the trials are full-batch, and the refit is not.
-    asked = {"split": 0.1, "epochs": 2, "trials": 2}
-    spec = make_spec("pendigits", "hinge", "lm", 0, asked)
-    values = {"l2": "auto", "active": 96, "damping": {"times_auto": 2}}
-    record = execute(spec, load_dataset("pendigits"), search={"values": values})
-    assert record["chosen"]["damping"] == 2 * run("pendigits", epochs=0.1)["chosen"]["damping"]
+@pytest.mark.parametrize("entrant", [*(f"mse/{name}" for name in BUILT_IN_OPTIMIZERS), *TRAINERS])
+def test_regression_is_scored_in_the_targets_units(entrant):
+    data = table(lambda a, b: 5000 + 100 * a - 50 * b, "regress")
+    network = {"sklearn-mlp": {"lr": 0.01}, "linear": {}, "boosting": {}}.get(entrant, {"hidden": 8})
+    record = run(data, entrant, epochs=30, **network)
+    assert record["trivial"]["rmse"] == pytest.approx(112, rel=0.15)
+    assert 0 < record["metrics"]["rmse"] == record["history"][-1]["test_rmse"] < 40
+    assert record["metrics"]["r2"] > 0.85
+    assert record["test_accuracy"] is record["confusion"] is record["flaw"] is None
+
+
+@pytest.mark.parametrize("entrant", ["hinge/lm", "ce/adam", "linear"])
+def test_balanced_class_weights_find_the_rare_class(entrant):
+    data = table(rare, n_rows=1000)
+    plain, weighted = (run(data, entrant, epochs=8, class_weight=w) for w in (None, "balanced"))
+    assert weighted["metrics"]["balanced-accuracy"] > plain["metrics"]["balanced-accuracy"] + 0.05
+    assert weighted["test_accuracy"] < weighted["majority_accuracy"] == plain["majority_accuracy"]
+    assert weighted["flaw"] is None
+
+
+def test_balanced_weights_give_each_class_the_same_total():
+    weights = training_weights(np.array([0, 0, 0, 2]), np.array([1.0, 2, 3, 2]), "balanced")
+    assert weights == pytest.approx([4 / 6, 8 / 6, 12 / 6, 4])
+
+
+@pytest.mark.parametrize(
+    ("scores", "flaw"),
+    [
+        (lambda x: np.tile([1.0, 0], (len(x), 1)), "predicts one class"),
+        (lambda x: x[:, :1] * [1, -1], "doesn't beat the trivial guess in accuracy"),
+        (lambda x: x[:, :1] * [-1, 1], None),
+    ],
+)
+def test_a_useless_model_is_flagged(scores, flaw, monkeypatch):
+    methods = {"train": lambda self, budget: None, "scores": staticmethod(scores)}
+    monkeypatch.setitem(TRAINERS, "mine", type("Mine", (Trainer,), methods))
+    record = run(table(lambda a, b: a > 0), "mine")
+    assert (record["status"], record["flaw"]) == ("finished", flaw)
+
+
+@pytest.mark.parametrize(
+    ("scores", "status", "reason"),
+    [
+        (lambda x: x[:, :2], "failed", "shape (45, 3), not (45, 2)"),
+        (lambda x: x[:, :3] * np.nan, "diverged", "not finite"),
+        (lambda x: sys.exit(0), "failed", "exit(0)"),
+    ],
+)
+def test_a_broken_trainer_is_no_result(scores, status, reason, monkeypatch):
+    methods = {"train": lambda self, budget: None, "scores": staticmethod(scores)}
+    monkeypatch.setitem(TRAINERS, "mine", type("Mine", (Trainer,), methods))
+    record = run("iris", "mine")
+    assert (record["status"], record["test_accuracy"]) == (status, None)
+    assert reason in record["reason"]
+
+
+def test_only_a_trainers_training_is_on_the_clock(fake_clock, monkeypatch):
+    class Mine(NetworkTrainer):
+        def warm_up(self, budget):
+            fake_clock[0] += 100
+
+        def train(self, budget):
+            while budget.begin_step(self.epochs) is not None:
+                fake_clock[0] += 2
+                self.epochs += 1
+                yield
+
+        def layers(self):
+            fake_clock[0] += 1000
+            return self.first_layers()
+
+    monkeypatch.setitem(TRAINERS, "mine", Mine)
+    record = run("vehicle", "mine", epochs="unlimited", time_budget=7)
+    assert [point["cpu_seconds"] for point in record["history"]] == [2, 4, 6]
+    assert (record["status"], record["cpu_seconds"]) == ("out_of_time", 6)
+    assert record["test_accuracy"] == run("vehicle", epochs=1)["history"][0]["test_accuracy"]
+
+
+def test_an_optimizers_one_time_set_up_is_off_the_clock(fake_clock, monkeypatch):
+    first_call = [500]
+
+    class SlowStart(FirstOrder):
+        def direction(self, gradient):
+            fake_clock[0] += first_call.pop() if first_call else 1
+            return gradient
+
+    monkeypatch.setitem(OPTIMIZERS, "slow", SlowStart)
+    record = run("iris", "hinge/slow", epochs="unlimited", time_budget=10, batch_size="full")
+    assert (record["cpu_seconds"], record["epochs"]) == (10, 10)
+
+
+@pytest.fixture
+def fake_clock(monkeypatch):
+    clock.clock_tick()  # measured on the real one
+    now = [0.0]
+    monkeypatch.setattr(clock, "process_time", lambda: now[0])
+    return now
+
+
+@pytest.mark.parametrize(
+    ("task", "entrant", "asked", "message"),
+    [
+        ("classify", "mse/lm", {}, "Use one of hinge.* or give --task regress"),
+        ("regress", "ce/lm", {}, "Use one of mse, huber"),
+        ("regress", "linear", {"metric": "auc"}, "Use one of rmse, r2"),
+        ("regress", "linear", {"class_weight": "balanced"}, "leave out class_weight"),
+        ("regress", "mse/lm", {"multiclass": "ovo"}, "leave out multiclass"),
+        ("classify", "ce/lm", {"search_once": True, "l2": "search"}, "test rows"),
+    ],
+)
+def test_what_does_not_suit_the_data_is_refused(task, entrant, asked, message):
+    with pytest.raises(InputError, match=message):
+        run(table(lambda a, b: a if task == "regress" else a > 0, task), entrant, **asked)
+
+
+def test_one_against_one_is_refused_for_hundreds_of_classes():
+    data = table(lambda a, b: [f"class {row % 150}" for row in range(600)], n_rows=600)
+    with pytest.raises(InputError, match="11,175 networks"):
+        run(data, multiclass="ovo")
