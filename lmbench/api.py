@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from lmbench.errors import InputError
+from lmbench.metrics import METRICS
 from lmbench.results import DEFAULT_FOLDER
 from lmbench.results.record import Record
 from lmbench.results.tally import read_tally
@@ -140,12 +141,12 @@ def sweep(
         left = {job.key for job in seen.left}
         asked = seen.workload.manifest.runs
         return _frame([{**vars(run), "done": run.key not in left} for run in asked])
-    return _frame(run_sweep(request, messages, plain_console(quiet=quiet)).records)
+    return _records_frame(run_sweep(request, messages, plain_console(quiet=quiet)).records)
 
 
 def load_results(folder: File = DEFAULT_FOLDER) -> DataFrame:
     """Every run in a results folder, once: a row for each, with the record's fields as columns."""
-    return _frame(list(read_tally(Path(folder)).by_key.values()))
+    return _records_frame(read_tally(Path(folder)).by_key.values())
 
 
 def _paths(given: Names) -> list[Path]:
@@ -160,6 +161,17 @@ def _names(given: Names) -> list[str]:
     if hasattr(given, "columns"):  # iterating would take its columns for names
         raise InputError("A sweep reads files: save the DataFrame with .to_parquet(), and name it.")
     return [fspath(name) for name in given]
+
+
+def _records_frame(records: Iterable[Record]) -> DataFrame:
+    """Each metric has a column too, named as `test_accuracy` is."""
+    columns = {name: f"test_{name.replace('-', '_')}" for name in METRICS}
+    return _frame(
+        [
+            {**record, **{column: record["metrics"].get(name) for name, column in columns.items()}}
+            for record in records
+        ]
+    )
 
 
 def _frame(rows: Sequence[object]) -> DataFrame:

@@ -1,13 +1,20 @@
 import json
+import os
+import re
 import subprocess
 import sys
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pytest
+from click.testing import CliRunner
 
 import lmbench
-from tests.cli.commands import call, invoke, numbers, records, write_plugin
+from lmbench.cli import main
+from lmbench.errors import InputError
+from lmbench.runs import findings
+from tests.cli.commands import LMBENCH, call, invoke, numbers, records, write_plugin
 
 IRIS = "run --dataset iris --loss hinge --opt lm"
 
@@ -36,7 +43,7 @@ def test_the_summary_tells_what_the_record_holds():
     (record,) = records()
     assert result.exit_code == 0
     assert f"{record['test_accuracy']:.2%} (majority rate 33.33%)" in result.stdout
-    for text in ("CPU time", "finished after 3 epochs", "batch_size=full", "hidden=50,35"):
+    for text in ("CPU time", "finished after 3 epochs", "split", "hidden=50,35"):
         assert text in result.stdout
 
 
@@ -97,6 +104,12 @@ def test_a_plugin_that_prints_leaves_json_alone():
         ("run --problem bowl --loss ce --opt gd", "leave out --loss"),
         ("run --problem iris --opt gd", "rosenbrock"),
         ("run --dataset openml-suite:99 --loss ce --opt lm", "lmbench sweep"),
+        (f"{IRIS} --trainer linear", "takes the place"),
+        ("run --dataset iris --trainer boost", "Did you mean 'boosting'"),
+        ("run --dataset iris --trainer linear --hidden 5", "no setting 'hidden'"),
+        ("run --dataset iris --trainer boosting --epochs 0.5", "whole number"),
+        ("run --problem bowl --trainer linear", "give --opt"),
+        ("run --dataset iris --loss mse --opt lm", "--task regress"),
         (f"{IRIS} --epochs -1", "epochs"),
         (f"{IRIS} --seed -1", "seed"),
         (f"{IRIS} --split official", "official"),
@@ -138,3 +151,93 @@ def test_a_dataframe_gives_the_result_of_its_file():
     frame.to_csv("my.csv", index=False)
     one, other = (lmbench.run(d, "ce", "lm", target="kind") for d in (frame, Path("my.csv")))
     assert numbers(one)[1:] == numbers(other)[1:]
+
+
+def test_arrays_give_the_result_of_their_table():
+    x = np.random.default_rng(0).normal(size=(60, 3))
+    frame = pd.DataFrame(x, columns=list("abc")).assign(label=x[:, 0] > 0)
+    shuffled_index = frame.label.set_axis(range(59, -1, -1))
+    found = [
+        numbers(lmbench.run(data, "ce", "lm", epochs=3, out=None))[1:]
+        for data in (frame, (x, x[:, 0] > 0), (frame[list("abc")], shuffled_index))
+    ]
+    assert found[0] == found[1] == found[2]
+
+
+@pytest.mark.parametrize(
+    ("data", "message"),
+    [
+        ((np.eye(4), [0, 1]), "4 rows, but y has 2"),
+        ((np.eye(4), np.eye(4)), "one column"),
+        (np.eye(4), "DataFrame"),
+    ],
+)
+def test_other_objects_are_refused_plainly(data, message):
+    with pytest.raises(InputError, match=message):
+        lmbench.run(data, "ce", "lm")
+
+
+def test_imbalanced_data_shows_what_accuracy_hides():
+    rows = "".join(f"{i * 37 % 11 + 0.5},{'ill' if i < 20 else 'well'}\n" for i in range(200))
+    Path("scan.csv").write_text("size,class\n" + rows)
+    words = " ".join(invoke("run --dataset scan.csv --trainer linear").stdout.split())
+    assert "test accuracy 90.00% (majority rate 90.00%)" in words
+    assert "test balanced accuracy 50.00% (trivial guess 50.00%)" in words
+    assert "worst recall 0.00% (class ill, 6 test rows)" in words
+    assert "warning this run predicts one class" in words
+    assert "100.0% of the test rows repeat a training row" in words
+    assert "balanced" not in invoke(f"{IRIS} --epochs 3").stdout
+
+
+def test_regression_on_a_bundled_set():
+    result = invoke("run --dataset abalone --task regress --loss mse --opt lm --epochs 3 --metric r2")
+    (row,) = lmbench.load_results().itertuples()
+    assert result.stdout.splitlines()[1].split()[:3] == ["test", "R²", f"{row.test_r2:.4f}"]
+    assert 1.9 < row.test_rmse < 2.5 < 3 < row.trivial["rmse"]
+
+
+def test_a_tuned_run_can_be_repeated_from_its_summary():
+    command = "run --dataset vehicle --loss ce --opt sgd --epochs 2 --set momentum=0"
+    lines = invoke(f"{command} --trials 8").stdout.splitlines()
+    (tuned,) = (line.split()[1:] for line in lines if line.startswith("  tuned"))
+    invoke(command + "".join(f" --set {assignment}" for assignment in tuned))
+    searched, repeated = records()
+    assert numbers(searched)[4] == numbers(repeated)[4]
+
+
+def test_describe_names_every_column_and_trains_nothing():
+    names = [f"measure_{number}" for number in range(40)]
+    frame = pd.DataFrame(np.random.default_rng(0).normal(size=(30, 40)), columns=names)
+    frame.assign(label=list("ab") * 15).to_csv("wide.csv", index=False)
+    text = invoke("run --dataset wide.csv --drop measure_3 --drop measure_4 --describe").stdout
+    assert set(names) <= set(re.findall(r"\w+", text))
+    assert "21 training and 9 test rows" in text
+    assert len(lmbench.describe("wide.csv", drop=["measure_3"])["columns"]) == 39
+    assert not Path("results").exists()
+
+
+def test_a_plugin_that_exits_has_failed():
+    write_plugin("my.py", on_call="raise SystemExit(0)")
+    result = call("run --dataset iris --loss mine --opt lm --plugin my.py")
+    assert (result.returncode, "failed: it called exit(0)" in result.stdout) == (1, True)
+
+
+def test_a_time_below_the_clocks_tick_is_not_printed(monkeypatch):
+    monkeypatch.setattr(findings, "clock_tick", lambda: 900.0)
+    assert "< 900 s" in invoke(f"{IRIS} --epochs 1").stdout
+    assert records()[0]["clock_tick"] == 900
+
+
+def test_control_characters_never_reach_the_terminal():
+    rows = "".join(f"{i % 7 + 0.5},{'a' if i < 30 else chr(27) + '[2Jb'}\n" for i in range(40))
+    Path("t\x1b[1m.csv").write_text("wi\x07dth,class\n" + rows)
+    for options in ("--trainer linear", "--describe", "--describe --target \x1b]0;"):
+        result = CliRunner().invoke(main, f"run --dataset t\x1b[1m.csv {options}".split(), color=True)
+        assert result.output
+        assert not {"\x1b", "\x07"} & set(result.output)
+
+
+def test_output_survives_a_narrow_encoding():
+    narrow = {**os.environ, "PYTHONIOENCODING": "cp1252"}
+    result = subprocess.run([*LMBENCH, "list"], capture_output=True, env=narrow, check=True)
+    assert "boosting" in result.stdout.decode("cp1252")

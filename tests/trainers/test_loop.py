@@ -1,3 +1,5 @@
+import itertools
+
 import numpy as np
 import pytest
 
@@ -50,6 +52,40 @@ def test_a_time_budget_drives_the_schedule_and_ends_the_run(clock):
     assert training.finish().cpu_seconds == 20
     assert training.status == "out_of_time"
     assert progress == [seconds / 20 for seconds in range(10, 20)]
+
+
+def test_a_step_that_cannot_be_expected_to_fit_is_not_begun(clock):
+    training, _ = scripted(clock, epochs="unlimited", time_budget=19.5)
+    assert (training.finish().cpu_seconds, training.status) == (19, "out_of_time")
+
+
+def test_one_slow_step_does_not_end_the_run(clock):
+    budget = clock_module.Budget(np.inf, 30)
+    with budget.running():
+        for seconds in [1] * 18 + [8] + [1] * 9:
+            if budget.begin_step(0) is None:
+                break
+            clock[0] += seconds
+    assert budget.spent == 30
+
+
+def test_a_coarse_clocks_tick_is_measured(monkeypatch):
+    readings = itertools.count()
+    monkeypatch.setattr(clock_module, "process_time", lambda: next(readings) // 1000 / 64)
+    assert clock_module.clock_tick.__wrapped__() == 0.0156
+
+
+def test_the_weights_that_are_scored_are_those_that_the_optimizer_names():
+    class Averaging(Optimizer):
+        def step(self, progress):
+            self.epochs += 1
+
+        def evaluated_weights(self):
+            return np.array([2.0, -5])
+
+    bowl, settings = PROBLEMS["bowl"], {"epochs": 1, "time_budget": None}
+    training = loop.Training(Averaging, [(bowl, np.zeros(2))], settings, np.random.default_rng(0))
+    assert training.finish().train_loss == bowl.value(np.array([2.0, -5])) < bowl.value(np.zeros(2))
 
 
 def test_a_generous_budget_does_not_count_as_out_of_time(clock):
