@@ -70,7 +70,9 @@ def _request(dataset: Data | None, seed: int, settings: dict[str, object]) -> Ru
         if "target" in given:
             raise InputError("The target of (X, y) is y: leave out `target`.")
         frame = _joined(*dataset)
-        return RunRequest("arrays", frame, seed=seed, settings={"target": frame.columns[-1], **given})
+        return RunRequest(
+            "arrays", frame, seed=seed, settings={"target": frame.columns[-1], **given}
+        )
     return RunRequest("dataframe", dataset, seed=seed, settings=given)
 
 

@@ -1,6 +1,5 @@
 """Carry out one run and fill in its record."""
 
-
 from collections.abc import Callable
 from dataclasses import dataclass
 from time import perf_counter
@@ -22,7 +21,7 @@ from lmbench.runs.entrant import predictions_of, ready_trainer, split_of, with_v
 from lmbench.runs.findings import history_point, note_outcome, note_scores, note_sizes
 from lmbench.runs.problem import solve_problem
 from lmbench.runs.provenance import unfinished
-from lmbench.runs.search import run_search, withdrawn
+from lmbench.runs.search import CannotSearch, run_search, withdrawn
 from lmbench.runs.spec import RunSpec, bind
 from lmbench.trainers import TRAINERS, Trainer
 from lmbench.trainers.fit import why_incompatible
@@ -81,6 +80,8 @@ def carry_out(
                 outcome = run.searched(search) if is_searched(spec.settings) else run.trained({})
     except (InputError, DataUnavailable):
         raise
+    except CannotSearch as error:
+        return Outcome(spec, dataset, unfinished(spec, dataset, "skipped", str(error), workers))
     except SystemExit as error:
         reason = f"it called exit({'' if error.code is None else repr(error.code)})"
     except Exception as error:  # a plug-in's fault, say, must not end a sweep

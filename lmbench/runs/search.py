@@ -17,7 +17,6 @@ from lmbench.metrics import Metric, Predictions, metric_for
 from lmbench.optimizers import OPTIMIZERS
 from lmbench.options import Settings
 from lmbench.results.record import Challenge, Search, Trial
-
 from lmbench.runs.candidates import candidates
 from lmbench.runs.entrant import predictions_of, ready_trainer, split_of, with_values
 from lmbench.runs.spec import RunSpec
@@ -35,13 +34,24 @@ def plan_folds(n_validation: float) -> tuple[range, range]:
     return range(first), range(first, min(first + math.ceil(CONFIRMING_ROWS / n_validation), FOLDS))
 
 
+class CannotSearch(Exception):
+    """The run is skipped, with this reason."""
+
+
 @dataclass(frozen=True)
 class Attempt:
     status: str
     predictions: Predictions | None = None  # None if a fit diverged or failed
 
     def score(self, metric: Metric) -> float | None:
-        return self.predictions and metric(self.predictions)
+        if self.predictions is None:
+            return None
+        if (score := metric(self.predictions)) is None:
+            raise CannotSearch(
+                f"a search can't select by {metric.name}, which is not defined for this entrant's "
+                "scores on the validation rows"
+            )
+        return score
 
 
 class Validation:
@@ -115,7 +125,9 @@ def withdrawn(search: Search, lost_seconds: float) -> Search:
     trials, challenge = search["scores"], search["challenge"]
     assert trials and challenge
     seconds = search["cpu_seconds"] + lost_seconds
-    return _search(trials[0], trials, {**challenge, "outcome": "withdrawn"}, search["metric"], seconds)
+    return _search(
+        trials[0], trials, {**challenge, "outcome": "withdrawn"}, search["metric"], seconds
+    )
 
 
 def _search(
@@ -141,7 +153,9 @@ def _challenge(values: dict[str, Any], new: Attempt, old: Attempt, metric: Metri
     else:
         won = new.predictions is not None
     rows = max(len(one.predictions.truth) if one.predictions else 0 for one in (new, old))
-    return Challenge(values=values, gain=gain, noise=noise, rows=rows, outcome="won" if won else "lost")
+    return Challenge(
+        values=values, gain=gain, noise=noise, rows=rows, outcome="won" if won else "lost"
+    )
 
 
 def paired_gain(new: Predictions, old: Predictions, metric: Metric) -> tuple[float, float]:

@@ -25,7 +25,14 @@ from lmbench.runs.candidates import count_trials
 from lmbench.runs.plugins import activate, read_plugin
 from lmbench.runs.run import Outcome, carry_out
 from lmbench.runs.settings import COMMON, DEFAULT_TRIALS, parse_settings, reading_of
-from lmbench.runs.spec import RunSpec, bind, checked_seed, dataset_spelling, make_spec, settled_split
+from lmbench.runs.spec import (
+    RunSpec,
+    bind,
+    checked_seed,
+    dataset_spelling,
+    make_spec,
+    settled_split,
+)
 from lmbench.terminal import Show, cpu_time, printable, progress_line
 from lmbench.trainers import TRAINERS
 from lmbench.trainers.clock import Budget, clock_tick

@@ -89,9 +89,7 @@ def make_spec(
         settings.update({name: option.default for name, option in SEARCH.items()})
     if settings.get("test"):
         settings["test"] = dataset_spelling(settings["test"])
-    spec = RunSpec(
-        dataset, None if problem else loss, optimizer, seed, settings, trainer, metric
-    )
+    spec = RunSpec(dataset, None if problem else loss, optimizer, seed, settings, trainer, metric)
     _check_epochs(spec)
     return spec
 
@@ -172,8 +170,6 @@ def _check_ensemble(spec: RunSpec, dataset: Dataset) -> None:
 
 def settled_split(settings: Settings, dataset: Dataset) -> float | str:
     split = dataset.default_split if settings["split"] == "auto" else settings["split"]
-    if settings["test"] and split != "official":
-        raise InputError(f"--test says which rows are tested, and so does --split {split}.")
     check_split(dataset, split)
     if settings["search_once"] and not isinstance(split, str):
         raise InputError(
@@ -183,4 +179,5 @@ def settled_split(settings: Settings, dataset: Dataset) -> float | str:
     return split
 
 
-check_spec = bind
+def check_spec(spec: RunSpec, dataset: Dataset | None) -> None:
+    spec.settings.update(bind(spec, dataset).settings)

@@ -190,7 +190,9 @@ def test_imbalanced_data_shows_what_accuracy_hides():
 
 
 def test_regression_on_a_bundled_set():
-    result = invoke("run --dataset abalone --task regress --loss mse --opt lm --epochs 3 --metric r2")
+    result = invoke(
+        "run --dataset abalone --task regress --loss mse --opt lm --epochs 3 --metric r2"
+    )
     (row,) = lmbench.load_results().itertuples()
     assert result.stdout.splitlines()[1].split()[:3] == ["test", "R²", f"{row.test_r2:.4f}"]
     assert 1.9 < row.test_rmse < 2.5 < 3 < row.trivial["rmse"]
@@ -232,7 +234,9 @@ def test_control_characters_never_reach_the_terminal():
     rows = "".join(f"{i % 7 + 0.5},{'a' if i < 30 else chr(27) + '[2Jb'}\n" for i in range(40))
     Path("t\x1b[1m.csv").write_text("wi\x07dth,class\n" + rows)
     for options in ("--trainer linear", "--describe", "--describe --target \x1b]0;"):
-        result = CliRunner().invoke(main, f"run --dataset t\x1b[1m.csv {options}".split(), color=True)
+        result = CliRunner().invoke(
+            main, f"run --dataset t\x1b[1m.csv {options}".split(), color=True
+        )
         assert result.output
         assert not {"\x1b", "\x07"} & set(result.output)
 

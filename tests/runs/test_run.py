@@ -43,11 +43,12 @@ def test_a_diverged_run_has_a_reason_and_no_accuracy():
 
 
 @pytest.mark.parametrize(
-    "asked", [
+    "asked",
+    [
         {"hidden": "3000000,3000000"},
         {"hidden": "2000,2000", "solver": "normal", "batch_size": "full"},
         {"hidden": {"choice": [[5], [3000000, 3000000]]}, "trials": 3},
-    ]
+    ],
 )
 def test_a_run_that_cannot_fit_in_memory_is_skipped(asked):
     record = run("iris", **asked)
@@ -91,7 +92,9 @@ def test_scores_that_are_no_probabilities_have_no_log_loss(entrant, multiclass):
 @pytest.mark.parametrize("entrant", [*(f"mse/{name}" for name in BUILT_IN_OPTIMIZERS), *TRAINERS])
 def test_regression_is_scored_in_the_targets_units(entrant):
     data = table(lambda a, b: 5000 + 100 * a - 50 * b, "regress")
-    network = {"sklearn-mlp": {"lr": 0.01}, "linear": {}, "boosting": {}}.get(entrant, {"hidden": 8})
+    network = {"sklearn-mlp": {"lr": 0.01}, "linear": {}, "boosting": {}}.get(
+        entrant, {"hidden": 8}
+    )
     record = run(data, entrant, epochs=30, **network)
     assert record["trivial"]["rmse"] == pytest.approx(112, rel=0.15)
     assert 0 < record["metrics"]["rmse"] == record["history"][-1]["test_rmse"] < 40

@@ -140,7 +140,10 @@ def test_a_stored_search_gives_the_same_run_again():
 def test_the_metric_decides_and_a_smaller_loss_is_better():
     record = run("vehicle", "linear", trials=6, metric="log-loss", penalty={"log": [30, 1e6]})
     scores = [trial["score"] for trial in record["search"]["scores"]]
-    assert (record["search"]["metric"], record["search"]["validation_accuracy"]) == ("log-loss", None)
+    assert (record["search"]["metric"], record["search"]["validation_accuracy"]) == (
+        "log-loss",
+        None,
+    )
     assert record["search"]["validation_score"] == scores[0] == min(scores) < max(scores)
 
 

@@ -44,7 +44,9 @@ def trained(name, rows, **asked):
 
 
 @pytest.mark.parametrize("name", NAMES)
-@pytest.mark.parametrize(("classes", "n"), [([0, 1], 2), ([0, 1, 2], 3), ([1, 3], 4), ([0, 2, 3], 4)])
+@pytest.mark.parametrize(
+    ("classes", "n"), [([0, 1], 2), ([0, 1, 2], 3), ([1, 3], 4), ([0, 2, 3], 4)]
+)
 def test_probabilities_are_scikit_learns_own(name, classes, n):
     rows = rows_of(classes, n)
     trainer = trained(name, rows, epochs=8)
