@@ -18,7 +18,7 @@ DOCUMENTED = set(re.findall(r"\w+", " ".join(re.findall(r"`([^`\n]+)`", MANUAL))
 TWINS = {"muon": "my_muon.py", "schedule-free": "my_schedule_free.py"}
 
 
-@pytest.fixture
+@pytest.fixture(autouse=True)
 def example():
     yield lambda name: activate([read_plugin(ROOT / "examples" / name)])
     activate([])
@@ -38,6 +38,15 @@ def test_a_short_plug_in_matches_the_built_in_method(name, loss, example):
 def test_signum_learns(example):
     example("signum.py")
     first, *_, last = fit_on(*blobs(), "hinge", "signum", epochs=100).training
+    assert last.train_loss < 0.5 * first.train_loss
+
+
+@pytest.mark.parametrize("name", ["signum", "polyak"])
+def test_the_manuals_optimizers_learn(name, tmp_path):
+    [code] = [c for c in re.findall(r"```python\n(.*?)```", MANUAL, re.S) if f'"{name}"' in c]
+    (tmp_path / "manual.py").write_text(code, encoding="utf-8")
+    activate([read_plugin(tmp_path / "manual.py")])
+    first, *_, last = fit_on(*blobs(), "hinge", name, epochs=100).training
     assert last.train_loss < 0.5 * first.train_loss
 
 
