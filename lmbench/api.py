@@ -73,6 +73,11 @@ def _request(dataset: Data | None, seed: int, settings: dict[str, object]) -> Ru
         return RunRequest(
             "arrays", frame, seed=seed, settings={"target": frame.columns[-1], **given}
         )
+    if not hasattr(dataset, "iloc") or not hasattr(dataset, "columns"):
+        raise InputError(
+            "The data set must be a name, a file, a pandas DataFrame or a tuple (X, y), "
+            f"not {type(dataset).__name__}."
+        )
     return RunRequest("dataframe", dataset, seed=seed, settings=given)
 
 

@@ -163,8 +163,8 @@ def _check_ensemble(spec: RunSpec, dataset: Dataset) -> None:
         return
     if (members := count_members("ovo", n_classes)) > MOST_MEMBERS:
         raise InputError(
-            f"One-vs-one on the {n_classes:,} classes of {dataset.name} takes {members:,} networks, "
-            f"and the limit is {MOST_MEMBERS:,}. Use --multiclass joint or ova."
+            f"One-vs-one on the {n_classes:,} classes of {dataset.name} takes {members:,} "
+            f"networks, and the limit is {MOST_MEMBERS:,}. Use --multiclass joint or ova."
         )
 
 

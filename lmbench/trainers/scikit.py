@@ -163,7 +163,7 @@ class Boosting(_Scikit):
                 early_stopping=True,
                 validation_fraction=None,
                 n_iter_no_change=1,
-                scoring=lambda *_: -1 if budget.begin_step(0) is None else next(rounds),
+                scoring=lambda *_, **__: -1 if budget.begin_step(0) is None else next(rounds),
             )
         self.epochs = self.model.fit(rows.x, rows.y, sample_weight=rows.weights).n_iter_
 

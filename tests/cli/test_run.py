@@ -199,7 +199,7 @@ def test_regression_on_a_bundled_set():
 
 
 def test_a_tuned_run_can_be_repeated_from_its_summary():
-    command = "run --dataset vehicle --loss ce --opt sgd --epochs 2 --set momentum=0"
+    command = "run --dataset vehicle --trainer sklearn-mlp --epochs 2"
     lines = invoke(f"{command} --trials 8").stdout.splitlines()
     (tuned,) = (line.split()[1:] for line in lines if line.startswith("  tuned"))
     invoke(command + "".join(f" --set {assignment}" for assignment in tuned))

@@ -130,7 +130,7 @@ def test_a_searched_run_is_a_refit_on_all_training_rows():
 
 
 def test_a_stored_search_gives_the_same_run_again():
-    asked = {"entrant": "ce/sgd", "epochs": 2, "trials": 8, "momentum": 0}
+    asked = {"entrant": "ce/sgd", "epochs": 2, "trials": 8, "lr": {"times_auto": [0.01, 0.5]}}
     first = run("vehicle", **asked)
     again = run("vehicle", search=json.loads(json.dumps(first["search"])), **asked)
     assert first["search"]["values"]["lr"].endswith("x")
