@@ -1,6 +1,6 @@
 """Optimizers. Each sees an objective alone: no data, file, clock or terminal."""
 
-from lmbench.optimizers import elementwise, kfac, line_search, lm, muon, soap
+from lmbench.optimizers import elementwise, layerwise, line_search, lm
 from lmbench.optimizers.base import OPTIMIZERS, Optimizer, Stop, register_optimizer
 
 __all__ = [
@@ -8,10 +8,8 @@ __all__ = [
     "Optimizer",
     "Stop",
     "elementwise",
-    "kfac",
+    "layerwise",
     "line_search",
     "lm",
-    "muon",
     "register_optimizer",
-    "soap",
 ]

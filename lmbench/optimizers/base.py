@@ -20,7 +20,7 @@ class Size(NamedTuple):
     n_outputs: int
     n_parameters: int
     n_units: int  # inputs, hidden units and outputs
-    shapes: Sequence[tuple[int, int]] = ()  # of the layers' matrices
+    shapes: Sequence[tuple[int, int]]  # of the layers' matrices
 
 
 class Stop(Exception):

@@ -8,7 +8,7 @@ from scipy.linalg import block_diag
 from lmbench.model.losses import LOSSES
 from lmbench.model.network import Network
 from lmbench.model.objective import NetworkObjective
-from lmbench.optimizers.muon import orthogonalised
+from lmbench.optimizers.layerwise.muon import orthogonalised
 from tests.numerics import blobs, differences, settings_for, small_objective, start
 
 STEADY = {"batch_size": "full", "decay": "none", "lr": 0.01}

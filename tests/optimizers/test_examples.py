@@ -8,7 +8,8 @@ import pytest
 from numpy.testing import assert_allclose
 
 import lmbench.plugin
-from lmbench.optimizers import elementwise, kfac, muon, soap
+from lmbench.optimizers import elementwise
+from lmbench.optimizers.layerwise import kfac, muon, soap
 from lmbench.runs.plugins import activate, read_plugin
 from tests.numerics import blobs, fit_on
 
