@@ -93,14 +93,12 @@ def _as_meant(value: Any, choices: tuple[inspect.Type, ...]) -> Any:
 
 def _in_words(kind: inspect.Type) -> str:
     match kind:
-        case inspect.Metadata(extra_json_schema={"description": str(description)}):
-            return description
         case inspect.BoolType():
             return "true or false"
         case inspect.IntType(ge=least):
             return "a whole number" + ("" if least is None else f" from {least} up")
-        case inspect.FloatType():
-            return "a number"
+        case inspect.FloatType(gt=bound):
+            return "a number" + ("" if bound is None else f" above {bound:g}")
         case inspect.LiteralType(values=values):
             return " or ".join(map(repr, values))
         case inspect.CollectionType(item_type=inspect.AnyType() | inspect.StrType()):

@@ -26,11 +26,17 @@ groups:
   - label: paper
     pairs: [opt2/lm, opt3/lm, opt4/lm, hinge/cg, hinge/lbfgs, hinge/lm]
     settings: {l2: search}
+    # On the three smallest sets LM is the paper's Eq. 5, whatever `auto` would choose.
+    per_dataset: &eq_5
+      iris: &full_batch {settings: {batch_size: full}}
+      glass: *full_batch
+      vehicle: *full_batch
 
   # Claim 3 needs all four squared losses under one optimizer.
   - label: paper
     pairs: [opt1/lm]
     settings: {l2: search}
+    per_dataset: *eq_5
   - label: tuned
     pairs: [ce/sgd]
     trials: 8
@@ -38,6 +44,7 @@ groups:
   - label: small budget
     pairs: [hinge/lm]
     grid: &small_budget {epochs: [1, 2, 3, 5, 10]}
+    per_dataset: *eq_5
   - label: small budget
     pairs: [ce/sgd]
     settings: {<<: *paper_ce_sgd, l2: auto}
@@ -52,6 +59,7 @@ groups:
   - label: as printed
     datasets: *small
     pairs: [hinge-eq14/lm]
+    per_dataset: *eq_5
 
   # Gradient descent against BFGS. Seeds change nothing here but repeat the timing.
   - label: line search

@@ -3,7 +3,9 @@
 import signal
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from queue import Empty
+from typing import Any
 
 from lmbench.errors import InputError
 from lmbench.results.folder import add_once, rescue
@@ -12,17 +14,23 @@ from lmbench.sweeps.agenda import Agenda
 from lmbench.sweeps.job import Job, Outcome
 from lmbench.sweeps.pool import Pool
 
+TICK_SECONDS = 1
+
 
 def dispatch(
-    jobs: list[Job], pool: Pool, store: Store, on_saved: Callable[[Outcome], None]
+    jobs: list[Job],
+    pool: Pool,
+    store: Store,
+    rerun: bool,
+    on_progress: Callable[[Outcome | None], None],
 ) -> None:
     """On Ctrl-C or SIGTERM, raises KeyboardInterrupt(signal) once every finished run is saved."""
     agenda = Agenda(jobs)
     with _deferred_signals(wake=lambda: pool.completed.put(None)) as signals:
         try:
             pool.fill(agenda)
-            while pool.running and not signals:
-                future = pool.completed.get()
+            while pool.pending and not signals:
+                future = _next_completed(pool)
                 outcome = future and pool.collect(future)
                 if outcome:
                     agenda.finish(outcome.job, outcome.record)
@@ -30,22 +38,25 @@ def dispatch(
                     pool.fill(agenda)  # first, so that no worker waits for the disk
                 finally:
                     if outcome:
-                        _save([outcome], pool, store)
-                if outcome:
-                    on_saved(outcome)
+                        _save([outcome], pool, store, rerun)
+                on_progress(outcome)
         finally:
-            try:
-                _save(_arrived(pool), pool, store)
-            finally:
-                pool.close()
+            _save(_arrived(pool), pool, store, rerun)
     if signals:
         raise KeyboardInterrupt(signals[0])
 
 
-def _save(outcomes: list[Outcome], pool: Pool, store: Store) -> None:
+def _next_completed(pool: Pool) -> Any:
+    """None if no run ends soon, so that the progress is kept up to date."""
+    with suppress(Empty):
+        return pool.completed.get(timeout=TICK_SECONDS)
+    return None
+
+
+def _save(outcomes: list[Outcome], pool: Pool, store: Store, rerun: bool) -> None:
     try:
         for outcome in outcomes:
-            add_once(store, outcome.record)
+            add_once(store, outcome.record, rerun)
     except OSError as error:
         unsaved = [outcome.record for outcome in outcomes + _arrived(pool)]
         raise rescue(store, unsaved, error) from error

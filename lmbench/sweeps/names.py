@@ -9,29 +9,46 @@ from lmbench.errors import DataUnavailable, InputError, unknown
 from lmbench.model.losses import LOSSES
 from lmbench.model.problems import PROBLEMS
 from lmbench.optimizers import OPTIMIZERS
+from lmbench.runs.spec import dataset_spelling
+from lmbench.trainers import TRAINERS
 
 ALL = "all"
 
 
-def registered(kind: str, names: Iterable[str], registry: Mapping[str, object]) -> list[str]:
+def split_names(text: str, folder: Path = Path()) -> list[str]:
+    """The names in `a, b`. A file's name may itself hold a comma."""
+    if os.path.isfile(folder / text):  # noqa: PTH113 (Path.is_file raises on a long list of names)
+        return [text]
+    return [name.strip() for name in text.split(",") if name.strip()]
+
+
+def distinct(names: Iterable[str]) -> list[str]:
+    return list(dict.fromkeys(names))
+
+
+def _registered(kind: str, names: Iterable[str], registry: Mapping[str, object]) -> list[str]:
     found: list[str] = []
     for name in names:
         if name != ALL and name not in registry:
             raise unknown(kind, name, [*registry, ALL])
         found += registry if name == ALL else [name]
-    return list(dict.fromkeys(found))
+    return distinct(found)
 
 
 def losses(names: Iterable[str]) -> list[str]:
-    return registered("loss", names, LOSSES)
+    return _registered("loss", names, LOSSES)
 
 
 def optimizers(names: Iterable[str]) -> list[str]:
-    return registered("optimizer", names, OPTIMIZERS)
+    return _registered("optimizer", names, OPTIMIZERS)
+
+
+def trainers(names: Iterable[str]) -> list[str]:
+    return _registered("trainer", names, TRAINERS)
 
 
 def problems(names: Iterable[str]) -> list[str]:
-    return registered("problem", names, PROBLEMS)
+    return _registered("problem", names, PROBLEMS)
 
 
 def pairs(names: Iterable[str]) -> list[tuple[str, str]]:
@@ -39,15 +56,18 @@ def pairs(names: Iterable[str]) -> list[tuple[str, str]]:
     for name in names:
         loss, slash, optimizer = (part.strip() for part in name.partition("/"))
         if not slash:
-            raise InputError(f"Write a pair as LOSS/OPTIMIZER, such as hinge/lm, not {name!r}.")
+            hint = f" {name} belongs under `trainers:`." if name in TRAINERS else ""
+            raise InputError(
+                f"Write a pair as LOSS/OPTIMIZER, such as hinge/lm, not {name!r}.{hint}"
+            )
         found += [(a, b) for a in losses([loss]) for b in optimizers([optimizer])]
     return found
 
 
-class UnlistedSuite(str):
-    """Stands for a suite whose members can't be had, so that the other data sets still run."""
+class Unresolved(str):
+    """A name that leads to no data. It is reported, and the other data sets still run."""
 
-    error: DataUnavailable
+    error: InputError | DataUnavailable
 
 
 def subjects(names: Iterable[str], folder: Path = Path()) -> list[str]:
@@ -59,18 +79,14 @@ def subjects(names: Iterable[str], folder: Path = Path()) -> list[str]:
         elif name in PROBLEMS:
             found.append(name)
         else:
-            try:
-                found += resolve_names([spelling(name, folder)])
-            except DataUnavailable as error:
-                suite = UnlistedSuite(name)
-                suite.error = error
-                found.append(suite)
-    return list(dict.fromkeys(found))
+            found += _resolved(dataset_spelling(name, folder))
+    return distinct(found)
 
 
-def spelling(name: str, folder: Path = Path()) -> str:
-    """One name for a file however it is typed: relative if it is below the working folder."""
-    path = Path(os.path.abspath(folder / os.path.expanduser(name)))  # noqa: PTH100, PTH111
-    if name in catalog() or not (path.suffix or os.path.isfile(path)):  # noqa: PTH113
-        return name
-    return str(path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path)
+def _resolved(name: str) -> list[str]:
+    try:
+        return resolve_names([name])
+    except (InputError, DataUnavailable) as error:
+        unresolved = Unresolved(name)
+        unresolved.error = error
+        return [unresolved]

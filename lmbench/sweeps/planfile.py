@@ -1,114 +1,202 @@
-"""Reads a plan's YAML into values that know where they stand, so a mistake is named by its key."""
+"""Reads a plan's file, and names any mistake by its key."""
 
 import os
-from collections.abc import Collection, Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, field, fields
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any, TypeVar
 
-import yaml
+from msgspec import Meta
 
-from lmbench.errors import InputError, unknown
+from lmbench.errors import InputError
+from lmbench.model.losses import LOSSES
+from lmbench.optimizers import OPTIMIZERS
+from lmbench.runs.plugins import Plugin, activate, read_plugin
+from lmbench.runs.settings import DEFAULT_TRIALS, setting_names
+from lmbench.sweeps import names
+from lmbench.sweeps.names import split_names  # noqa: F401
+from lmbench.sweeps.plan import Layer, Plan, Rung, Section
+from lmbench.yaml_file import checked, converted, located, read_text, read_yaml
 
+T = TypeVar("T")
 
-@contextmanager
-def located(where: str) -> Iterator[None]:
-    """Put the place in front of any InputError."""
-    try:
-        yield
-    except InputError as error:
-        raise InputError(f"{where}: {error}" if where else str(error)) from error
-
-
-def split_names(text: str, folder: Path = Path()) -> list[str]:
-    """The names in `a, b`. A file's name may itself hold a comma."""
-    if os.path.isfile(folder / text):  # noqa: PTH113 (Path.is_file raises on a long list of names)
-        return [text]
-    return [name.strip() for name in text.split(",") if name.strip()]
+_NOT_EMPTY = Meta(min_length=1)
+_Items = Annotated[list[Any], _NOT_EMPTY]
+_Names = Annotated[list[str], _NOT_EMPTY] | Annotated[str, _NOT_EMPTY]
+_Positive = Annotated[float, Meta(gt=0, le=1e300)]
 
 
 @dataclass(frozen=True)
-class Entry:
-    """A value of a plan, and the keys that lead to it."""
-
-    value: Any
-    file: Path
-    keys: str = ""
-
-    @property
-    def where(self) -> str:
-        return f"{self.file}, {self.keys}" if self.keys else str(self.file)
-
-    def expected(self, what: str) -> InputError:
-        found = "nothing" if self.value is None else f"{self.value!r:.60}"
-        return InputError(f"{self.where}: expected {what}, but found {found}.")
-
-    def mapping(self, valid_keys: Collection[str] | None = None) -> dict[str, "Entry"]:
-        if not isinstance(self.value, dict):
-            raise self.expected("`key: value` pairs")
-        for key in self.value:
-            if valid_keys is not None and key not in valid_keys:
-                with located(self.where):
-                    raise unknown("key", key, valid_keys)
-        prefix = f"{self.keys}." if self.keys else ""
-        return {
-            str(key): Entry(value, self.file, f"{prefix}{key}") for key, value in self.value.items()
-        }
-
-    def items(self) -> list["Entry"]:
-        if not isinstance(self.value, list) or not self.value:
-            raise self.expected("a list such as [a, b]")
-        return [
-            Entry(value, self.file, f"{self.keys}[{index}]")
-            for index, value in enumerate(self.value)
-        ]
-
-    def text(self) -> str:
-        if self.value is None or isinstance(self.value, bool | list | dict):
-            raise self.expected("a name")
-        return str(self.value)
-
-    def names(self) -> list[str]:
-        """A list of names, or one line of them with commas between."""
-        if isinstance(self.value, str) and (names := split_names(self.value, self.file.parent)):
-            return names
-        return [item.text() for item in self.items()]
-
-    def flag(self) -> bool:
-        if not isinstance(self.value, bool):
-            raise self.expected("true or false")
-        return self.value
-
-    def count(self, least: int) -> int:
-        if type(self.value) is not int or self.value < least:
-            raise self.expected(f"a whole number from {least} up")
-        return self.value
+class _LayerKeys:
+    seeds: Annotated[int, Meta(ge=1)] | None = None
+    settings: dict[str, Any] = field(default_factory=dict)
+    grid: dict[str, Any] = field(default_factory=dict)
+    ladder: Annotated[tuple[_Positive, ...], _NOT_EMPTY] = ()
+    tune: bool | None = None
+    trials: Annotated[int, Meta(ge=0)] | None = None
 
 
-class _Loader(yaml.SafeLoader):
-    """Refuses a key given twice, where PyYAML would silently keep the last."""
+@dataclass(frozen=True)
+class _SectionKeys(_LayerKeys):
+    datasets: _Names = ""
+    problems: _Names = ""
+    pairs: _Names = ""
+    losses: _Names = ""
+    optimizers: _Names = ""
+    trainers: _Names = ""
+    per_dataset: dict[str, Any] = field(default_factory=dict)
+    label: str | None = None
 
-    def compose_mapping_node(self, anchor: Any) -> yaml.MappingNode:
-        node = super().compose_mapping_node(anchor)
-        lines: dict[str, int] = {}
-        for key, _ in node.value:
-            name, line = str(key.value), key.start_mark.line + 1
-            if name in lines:
+
+@dataclass(frozen=True)
+class _PlanKeys(_SectionKeys):
+    name: str | None = None
+    plugins: _Names = ""
+    groups: _Items = field(default_factory=list)
+    report: dict[str, Any] = field(default_factory=dict)
+    metric: str | None = None
+    baseline: str | None = None
+    rerun: bool = False
+
+
+@dataclass(frozen=True)
+class _ReportKeys:
+    paper: bool = False
+    targets: dict[str, Any] = field(default_factory=dict)
+
+
+def read_plan(path: Path, extra_plugins: tuple[Plugin, ...] = ()) -> Plan:
+    """Read and check a plan. Its plug-ins are activated first, since it may use their names."""
+    reader, where = _Reader(path.parent), str(path)
+    keys = _keys(read_yaml(path), _PlanKeys, where)
+    own = reader.listed(keys.plugins, f"{where}, plugins", reader.plugins)
+    plugins = tuple(dict.fromkeys([*own, *extra_plugins]))
+    activate(plugins)
+    top = reader.section(keys, where)
+    places = [f"{where}, groups[{index}]" for index in range(len(keys.groups))]
+    groups = [
+        reader.section(_keys(group, _SectionKeys, place), place)
+        for group, place in zip(keys.groups, places, strict=True)
+    ]
+    report = checked(keys.report, _ReportKeys, f"{where}, report")
+    targets = reader.by_subject(report.targets, f"{where}, report, targets", _target)
+    reader.refuse_misspelt_keys()
+    return Plan(
+        name=keys.name,
+        text=read_text(path),
+        plugins=plugins,
+        top=top,
+        groups=groups or [Section(layer=Layer(where))],
+        paper_report=report.paper,
+        targets=targets,
+        baseline=keys.baseline,
+        rerun=keys.rerun,
+    )
+
+
+def _keys(mapping: Any, kind: type[T], where: str) -> T:
+    own = {key.name for key in fields(kind)}  # type: ignore[arg-type]
+    for key in mapping if isinstance(mapping, dict) else ():
+        if key not in own and _is_setting(key):
+            raise InputError(f"{where}: {key!r} is a setting. Put it under `settings:`.")
+    return checked(mapping, kind, where)
+
+
+def _is_setting(name: str) -> bool:
+    return any(name in setting_names(loss, opt) for loss in LOSSES for opt in OPTIMIZERS)
+
+
+def _target(value: Any, where: str) -> float:
+    with located(where):
+        return converted(value, _Positive)
+
+
+class _Reader:
+    """Finds files from the plan's folder."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self._listed_subjects: set[str] = set()
+        self._unresolved_keys: dict[names.Unresolved, str] = {}  # and where each stands
+
+    def section(self, keys: _SectionKeys, where: str) -> Section:
+        if keys.pairs and (keys.losses or keys.optimizers):
+            raise InputError(
+                f"{where}: give either `pairs`, or `losses` and `optimizers`, not both."
+            )
+        datasets = self.listed(keys.datasets, f"{where}, datasets", self._subjects)
+        self._listed_subjects.update(datasets)
+        return Section(
+            label=keys.label,
+            subjects=datasets + self.listed(keys.problems, f"{where}, problems", names.problems),
+            pairs=self.listed(keys.pairs, f"{where}, pairs", names.pairs),
+            losses=self.listed(keys.losses, f"{where}, losses", names.losses),
+            optimizers=self.listed(keys.optimizers, f"{where}, optimizers", names.optimizers),
+            trainers=self.listed(keys.trainers, f"{where}, trainers", names.trainers),
+            layer=self._layer(keys, where),
+            per_dataset=self.by_subject(
+                keys.per_dataset,
+                f"{where}, per_dataset",
+                lambda value, place: self._layer(_keys(value, _LayerKeys, place), place),
+            ),
+        )
+
+    def listed(self, given: _Names, where: str, check: Callable[[list[str]], list[T]]) -> list[T]:
+        """From a list of names, or from one line of them with commas between."""
+        if not given:
+            return []
+        with located(where):
+            if isinstance(given, str):
+                given = converted(names.split_names(given, self._folder), _Items)
+            return check(list(given))
+
+    def plugins(self, files: list[str]) -> list[Plugin]:
+        return [read_plugin(self._file(name)) for name in files]
+
+    def by_subject(
+        self, mapping: dict[str, Any], where: str, read: Callable[[Any, str], T]
+    ) -> dict[str, T]:
+        found: dict[str, T] = {}
+        for name, value in mapping.items():
+            place = f"{where}, {name}"
+            subjects = self._subjects([name])
+            self._unresolved_keys |= {s: place for s in subjects if isinstance(s, names.Unresolved)}
+            found |= dict.fromkeys(subjects, read(value, place))
+        return found
+
+    def refuse_misspelt_keys(self) -> None:
+        """Their settings would silently apply to nothing."""
+        for name, where in self._unresolved_keys.items():
+            if name not in self._listed_subjects and isinstance(name.error, InputError):
+                raise InputError(f"{where}: {name.error}")
+
+    def _subjects(self, given: list[str]) -> list[str]:
+        return names.subjects(given, self._folder)
+
+    def _file(self, name: str) -> Path:
+        return self._folder / os.path.expanduser(name)  # noqa: PTH111 (never raises)
+
+    def _layer(self, keys: _LayerKeys, where: str) -> Layer:
+        axes: dict[str, list[object]] = {name: [value] for name, value in keys.settings.items()}
+        if isinstance(keys, _PlanKeys) and keys.metric:
+            axes["metric"] = [keys.metric]
+        if keys.tune is not None:
+            axes["trials"] = [DEFAULT_TRIALS if keys.tune else 0]
+        if keys.trials is not None:
+            if keys.tune is False:
                 raise InputError(
-                    f"The key {name!r} is given twice, on lines {lines[name]} and {line}. "
-                    "Merge the two, or remove one."
+                    f"{where}: `trials` turns tuning on, but `tune: false` turns it off."
                 )
-            lines[name] = line
-        return node
-
-
-def read_yaml(path: Path) -> Entry:
-    with located(str(path)):
-        try:
-            with path.open("rb") as file:
-                return Entry(yaml.load(file, _Loader), path)
-        except OSError as error:
-            raise InputError(f"Can't read this plan: {error.strerror}.") from error
-        except yaml.YAMLError as error:
-            raise InputError(f"This is not valid YAML: {' '.join(str(error).split())}") from error
+            axes["trials"] = [keys.trials]
+        for name, values in keys.grid.items():
+            with located(f"{where}, grid, {name}"):
+                axes[name] = converted(values, _Items)
+        if keys.ladder:
+            if "time_budget" in axes:
+                raise InputError(f"{where}: give either `ladder` or `time_budget`, not both.")
+            axes["time_budget"] = [Rung(units) for units in keys.ladder]
+        if "test" in axes:
+            axes["test"] = [
+                str(self._file(name)) if isinstance(name, str) else name for name in axes["test"]
+            ]
+        return Layer(where, keys.seeds, axes)

@@ -1,59 +1,161 @@
-"""Starts a local worker process, and ties its life to its sweep's. Imports no numerical library."""
+"""A worker process, and the pipe to it. Imports no numerical library.
+
+Every run of a sweep is made in one, on a cluster too, so that a run that crashes or hangs takes
+nothing else with it and its cause can be named. The process pools of loky and of the standard
+library can neither end one worker nor say how it died, and can't start under a Dask nanny.
+"""
+
+from __future__ import annotations
 
 import os
+import pickle
 import signal
+import subprocess
 import sys
 import threading
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
-from importlib import import_module
-from multiprocessing import resource_tracker
+from contextlib import suppress
+from typing import IO, TYPE_CHECKING, Any
 
-from loky import ProcessPoolExecutor, process_executor
+from lmbench.sweeps.watchdog import Watchdog
 
+if TYPE_CHECKING:
+    from lmbench.data import Dataset
+    from lmbench.sweeps.worker import Order, Reply
 
-def start_process() -> ProcessPoolExecutor:
-    """An executor for one process, so that the sweep chooses its runs and it dies alone."""
-    executor = ProcessPoolExecutor(1, initializer=_tether, initargs=(os.getpid(),))
-    with _ctrl_c_held_back():
-        executor.submit(_import_libraries)
-    return executor
+READY, NEW_FIT, SAME_DATA = "ready", "new fit", "same data"
 
 
-@contextmanager
-def early_process() -> Iterator[ProcessPoolExecutor]:
-    """A worker that imports the numerical libraries while its sweep does: half a second saved."""
-    executor = start_process()
+class RunLost(Exception):
+    """The run ended its process, or had to be ended. The message is the cause."""
+
+
+class _Died(RunLost):
+    pass
+
+
+class WorkerProcess:
+    """Does one run at a time, holds the last run's data set alone, and restarts when it dies."""
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()  # `close` may come from another thread
+        self._is_closed = False
+        self._start()
+
+    def perform(self, order: Order, dataset: Dataset | None) -> Reply:
+        try:
+            return self._attempt(order, dataset)
+        except _Died:  # once, it may have been another program's fault, or an earlier run's
+            return self._attempt(order, dataset)
+
+    def close(self) -> None:
+        with self._lock:
+            self._is_closed = True
+            self._end()
+
+    def _attempt(self, order: Order, dataset: Dataset | None) -> Reply:
+        with self._lock:
+            if self._is_closed:
+                raise RunLost("The sweep was stopped.")
+            if self._process.poll() is not None:
+                self._end()
+                self._start()
+        with Watchdog(self._process.pid, order.limits, self._kill) as watchdog:
+            try:
+                if not self._is_ready:
+                    self._is_ready = self._receive() == READY
+                _send(self._process.stdin, (order, SAME_DATA if dataset is self._held else dataset))
+                self._held = dataset
+                while (reply := self._receive()) == NEW_FIT:
+                    watchdog.new_fit()
+                return reply
+            except (EOFError, OSError, ValueError, pickle.UnpicklingError):  # a broken pipe
+                with self._lock:
+                    code = self._end()
+        raise RunLost(watchdog.verdict) if watchdog.verdict else _Died(_cause_of_death(code))
+
+    def _start(self) -> None:
+        self._is_ready = False
+        self._held: Dataset | None = None
+        self._process = subprocess.Popen(
+            [sys.executable, "-P", "-c", f"from {__name__} import serve; serve()"],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            # OpenBLAS's idle threads spin after it loads, and would be on a short run's clock.
+            env={"OPENBLAS_NUM_THREADS": "1", **os.environ, "PYTHONPATH": _import_path()},
+            start_new_session=True,  # the sweep takes Ctrl-C, and ends its workers
+        )
+
+    def _receive(self) -> Any:
+        assert self._process.stdout
+        return pickle.load(self._process.stdout)
+
+    def _kill(self) -> None:
+        """The process, and those that a plug-in started from it."""
+        if self._process.returncode is None:
+            with suppress(OSError):
+                if sys.platform == "win32":
+                    self._process.kill()
+                else:
+                    os.killpg(self._process.pid, signal.SIGKILL)
+
+    def _end(self) -> int:
+        self._kill()
+        with suppress(OSError), self._process:  # closes the pipes
+            pass
+        return self._process.wait()
+
+
+def _import_path() -> str:
+    return os.pathsep.join(os.path.abspath(folder) for folder in sys.path)  # noqa: PTH100
+
+
+def _cause_of_death(code: int) -> str:
+    if code >= 0:
+        return f"It ended its worker process, with exit code {code}."
+    name = {number.value: number.name for number in signal.Signals}.get(-code, f"signal {-code}")
+    if name == "SIGKILL":
+        return (
+            "Its worker process was killed twice by SIGKILL, which the system sends when memory "
+            "runs out, and which any program can send."
+        )
+    return f"Its worker process died of {name} ({signal.strsignal(-code)})."
+
+
+def _send(pipe: IO[bytes] | None, message: object) -> None:
+    assert pipe
+    pickle.dump(message, pipe, pickle.HIGHEST_PROTOCOL)
+    pipe.flush()
+
+
+def serve() -> None:
+    """The worker's side."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Windows has no sessions
+    threading.Thread(target=_exit_without, args=(os.getppid(),), daemon=True).start()
+    orders, replies = _take_standard_streams()
+
+    from lmbench.sweeps.worker import perform
+
+    dataset = None
     try:
-        yield executor
-    finally:
-        executor.shutdown(kill_workers=True)
+        _send(replies, READY)
+        while True:
+            order, data = pickle.load(orders)
+            dataset = dataset if data == SAME_DATA else data
+            _send(replies, perform(order, dataset, on_fit=lambda: _send(replies, NEW_FIT)))
+    except (EOFError, BrokenPipeError, pickle.UnpicklingError):  # the sweep is gone
+        os._exit(1)
 
 
-@contextmanager
-def _ctrl_c_held_back() -> Iterator[None]:
-    """A new process inherits this, so Ctrl-C can't hit it before it is able to ignore that."""
-    if sys.platform == "win32":  # has no signal masks
-        yield
-        return
-    resource_tracker.ensure_running()  # started later, by loky, it would lift the mask
-    earlier = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
-    try:
-        yield
-    finally:
-        signal.pthread_sigmask(signal.SIG_SETMASK, earlier)
-
-
-def _import_libraries() -> None:
-    import_module("lmbench.sweeps.worker")
-
-
-def _tether(parent: int) -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the sweep takes Ctrl-C, and ends its workers
-    # loky would take the data sets and splits that a worker keeps for a leak, and restart it.
-    process_executor._MAX_MEMORY_LEAK_SIZE = sys.maxsize
-    threading.Thread(target=_exit_without, args=(parent,), daemon=True).start()
+def _take_standard_streams() -> tuple[IO[bytes], IO[bytes]]:
+    """A plug-in then reads nothing, and what it prints goes to standard error."""
+    orders, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    os.dup2(2, 1)
+    sys.stdout = sys.stderr
+    if sys.platform != "win32":  # a plug-in's fork would keep the pipe open after a crash
+        os.register_at_fork(after_in_child=replies.close)
+    return orders, replies
 
 
 def _exit_without(parent: int) -> None:

@@ -1,99 +1,102 @@
-"""Progress on standard error: a live bar on a terminal, an occasional line in a log."""
+"""How far a sweep is, what it is running, and how long it has left."""
 
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
-from datetime import timedelta
-from typing import Protocol
+from collections import defaultdict
+from collections.abc import Hashable
 
-from rich.console import Console
-
-from lmbench.results.record import Record
+from lmbench.results.record import is_trouble
 from lmbench.sweeps.job import Job, Outcome
+from lmbench.sweeps.pool import Pool
+from lmbench.terminal import Show, duration, plain_console  # noqa: F401
 
-LOG_SECONDS = 10
+FORECAST_EVERY_SECONDS = 1
+MOST_RUNS_NAMED = 3
 
-
-def plain_console(*, stderr: bool = False, quiet: bool = False) -> Console:
-    """A console on which users' names stay text, and long paths stay on one line."""
-    return Console(
-        stderr=stderr,
-        quiet=quiet,
-        markup=False,
-        emoji=False,
-        highlight=False,
-        soft_wrap=True,
-        force_jupyter=False,
-    )
+_Likenesses = tuple[Hashable, ...]
 
 
-class Show(Protocol):
-    def __call__(self, share: float, text: str) -> None: ...
+def _likenesses(job: Job) -> _Likenesses:
+    """Groups of runs whose estimates are wrong alike, from the closest to the widest."""
+    spec = job.spec
+    searches = job.search is None and not (spec.shared_search and spec.seed)
+    manner = spec.entrant, searches and spec.settings.get("trials")
+    return (id(spec.settings), searches), (job.dataset, manner), manner, job.dataset, "all"
 
 
-@contextmanager
-def progress_line(console: Console) -> Iterator[Show]:
-    if console.is_interactive and not console.quiet:
-        from rich.progress import BarColumn, Progress, TextColumn
+class Forecast:
+    """Corrects each run's estimate by how true those of the finished runs most like it were."""
 
-        columns = BarColumn(bar_width=20), TextColumn("{task.description}", markup=False)
-        # Redrawn by the caller's thread: a thread of its own would add to a run's CPU time.
-        with Progress(*columns, console=console, transient=True, auto_refresh=False) as bar:
-            task = bar.add_task("starting", total=1)
-            yield _at_most_every(
-                0.1,
-                lambda share, text: bar.update(
-                    task, completed=share, description=text, refresh=True
-                ),
-            )
-    else:
-        yield _at_most_every(LOG_SECONDS, lambda share, text: console.print(text))
+    def __init__(self, jobs: list[Job]) -> None:
+        self._groups = {job.key: _likenesses(job) for job in jobs}
+        self._left: dict[_Likenesses, float] = defaultdict(float)
+        self._estimated: dict[Hashable, float] = defaultdict(float)
+        self._taken: dict[Hashable, float] = defaultdict(float)
+        for job in jobs:
+            self._left[self._groups[job.key]] += job.seconds
 
+    @property
+    def work_done(self) -> float:
+        return self._taken["all"]
 
-def _at_most_every(seconds: float, show: Show) -> Show:
-    last = time.monotonic()
+    def note(self, job: Job, seconds: float | None) -> None:
+        groups = self._groups[job.key]
+        self._left[groups] -= job.seconds
+        for group in groups if seconds else ():
+            self._estimated[group] += job.seconds
+            self._taken[group] += seconds or 0
 
-    def throttled(share: float, text: str) -> None:
-        nonlocal last
-        if time.monotonic() - last >= seconds:
-            last = time.monotonic()
-            show(share, text)
+    def seconds(self, job: Job) -> float:
+        return job.seconds * self._correction(self._groups[job.key])
 
-    return throttled
+    def work_left(self) -> float:
+        return sum(left * self._correction(groups) for groups, left in self._left.items())
 
-
-def is_trouble(record: Record) -> bool:
-    return record["status"] in ("diverged", "failed")
-
-
-def title(record: Record) -> str:
-    pair = "/".join(filter(None, (record["loss"], record["optimizer"])))
-    return f"{pair} on {record['dataset']}, seed {record['seed']}"
-
-
-def duration(seconds: float) -> str:
-    return f"{seconds:.1f} s" if seconds < 60 else str(timedelta(seconds=round(seconds)))
+    def _correction(self, groups: _Likenesses) -> float:
+        known = (group for group in groups if self._estimated.get(group))
+        return next((self._taken[group] / self._estimated[group] for group in known), 1.0)
 
 
 class SweepProgress:
-    """The time left scales the remaining estimates by how true the finished ones were."""
-
-    def __init__(self, jobs: list[Job], show: Show) -> None:
-        self._show = show
+    def __init__(self, jobs: list[Job], pool: Pool, show: Show) -> None:
+        self._pool, self._show = pool, show
         self._total = len(jobs)
-        self._total_seconds = sum(job.seconds for job in jobs)
-        self._done = 0
-        self._done_seconds = 0.0
-        self._troubled = 0
+        self._done = self._troubled = 0
+        self._forecast = Forecast(jobs)
+        self._since: dict[Job, float] = {}  # when each running job was first seen
         self._start = time.monotonic()
+        self._end: float | None = None
+        self._forecast_at = 0.0
 
-    def __call__(self, outcome: Outcome) -> None:
-        self._done += 1
-        self._done_seconds += outcome.job.seconds
-        self._troubled += is_trouble(outcome.record)
-        share = min(self._done_seconds / self._total_seconds, 1)
-        left = (time.monotonic() - self._start) * (1 / share - 1)
-        trouble = f", {self._troubled:,} diverged or failed" if self._troubled else ""
-        self._show(
-            share, f"{self._done:,} of {self._total:,} runs{trouble}, about {duration(left)} left"
+    def __call__(self, outcome: Outcome | None) -> None:
+        now = time.monotonic()
+        self._since = {job: self._since.get(job, now) for job in self._pool.running()}
+        if outcome:
+            self._done += 1
+            self._troubled += is_trouble(outcome.record)
+            self._forecast.note(outcome.job, outcome.seconds)
+        if self._forecast.work_done and now - self._forecast_at >= FORECAST_EVERY_SECONDS:
+            self._end, self._forecast_at = now + self._seconds_left(now), now
+        parts = [f"{self._done:,} of {self._total:,} runs"]
+        parts += [f"{self._troubled:,} diverged or failed"] if self._troubled else []
+        share = 0.0
+        if self._end and self._end > now:
+            parts.append(f"about {duration(self._end - now)} left")
+            share = (now - self._start) / (self._end - self._start)
+        self._show(share or self._done / self._total, ", ".join(parts) + self._running(now))
+
+    def _seconds_left(self, now: float) -> float:
+        expected = {job: self._forecast.seconds(job) for job in self._since}
+        spent = [min(now - since, expected[job]) for job, since in self._since.items()]
+        longest = max(
+            (expected[job] - now + since for job, since in self._since.items()), default=0
         )
+        return max(longest, (self._forecast.work_left() - sum(spent)) / max(self._pool.size, 1))
+
+    def _running(self, now: float) -> str:
+        oldest_first = sorted(self._since, key=self._since.__getitem__)
+        names = [
+            f"{job.title} ({duration(now - self._since[job])})"
+            for job in oldest_first[:MOST_RUNS_NAMED]
+        ]
+        names += [f"{more} more"] if (more := len(oldest_first) - len(names)) else []
+        return f". Running {'; '.join(names)}" if names else ""

@@ -5,7 +5,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-DEFAULT_FOLDER = Path("results")
+from lmbench.options import value_text
+from lmbench.results import DEFAULT_FOLDER
 
 
 @dataclass(frozen=True)
@@ -15,10 +16,13 @@ class SweepRequest:
     datasets: Sequence[str] = ()
     losses: Sequence[str] = ()
     optimizers: Sequence[str] = ()
+    trainers: Sequence[str] = ()
     seeds: int | None = None
     tune: bool = False
     settings: Mapping[str, object] = field(default_factory=dict)
     plugins: Sequence[Path] = ()
+    baseline: str | None = None
+    rerun: bool = False
     jobs: int | None = None
     scheduler: str | None = None
     out: Path | None = None
@@ -36,14 +40,15 @@ class SweepRequest:
             "--dataset": ",".join(self.datasets),
             "--loss": ",".join(self.losses),
             "--opt": ",".join(self.optimizers),
+            "--trainer": ",".join(self.trainers),
             "--seeds": self.seeds,
+            "--baseline": self.baseline,
         }
         for option, value in options.items():
             words += [option, str(value)] if value else []
         words += ["--tune"] if self.tune else []
         for name, setting in self.settings.items():
-            parts = setting if isinstance(setting, list | tuple) else [setting]
-            words += ["--set", f"{name}={','.join(map(str, parts)) or 'none'}"]
+            words += ["--set", f"{name}={value_text(setting)}"]
         for plugin in self.plugins:
             words += ["--plugin", str(plugin)]
         return shlex.join(words)

@@ -1,13 +1,13 @@
-"""A whole sweep: check, resume, run, report."""
+"""A whole sweep: check, resume and run."""
 
 import time
-from collections import defaultdict
-from concurrent.futures import Executor
 from dataclasses import dataclass
 
 from rich.console import Console
 
-from lmbench.errors import DataUnavailable, InputError
+from lmbench.errors import InputError
+from lmbench.results.causes import other_data, rerun_causes
+from lmbench.results.descriptions import write_description
 from lmbench.results.folder import open_store
 from lmbench.results.manifest import read_manifests, write_manifest
 from lmbench.results.record import Record
@@ -17,11 +17,11 @@ from lmbench.sweeps.dispatch import dispatch
 from lmbench.sweeps.job import Job
 from lmbench.sweeps.local import LocalPool, default_workers
 from lmbench.sweeps.pool import Pool
-from lmbench.sweeps.progress import SweepProgress, duration, progress_line, title
+from lmbench.sweeps.process import WorkerProcess
+from lmbench.sweeps.progress import SweepProgress
 from lmbench.sweeps.request import SweepRequest
 from lmbench.sweeps.workload import Workload, gather
-
-MAX_TROUBLES_SHOWN = 10
+from lmbench.terminal import duration, progress_line
 
 
 @dataclass(frozen=True)
@@ -29,11 +29,15 @@ class Preview:
     workload: Workload
     left: list[Job]
 
+    @property
+    def left_out(self) -> dict[str, str]:
+        return self.workload.left_out
+
 
 @dataclass(frozen=True)
 class SweepResult:
     records: list[Record]  # one for each run that was asked for, resumed ones included
-    unavailable: dict[str, str]
+    left_out: dict[str, str]  # each data set that was refused or can't be had, and why
 
 
 def preview(request: SweepRequest, messages: Console) -> Preview:
@@ -44,30 +48,28 @@ def preview(request: SweepRequest, messages: Console) -> Preview:
 
 
 def run_sweep(
-    request: SweepRequest, messages: Console, output: Console, first_worker: Executor | None = None
+    request: SweepRequest,
+    messages: Console,
+    _: object = None,
+    *,
+    first_worker: WorkerProcess | None = None,
 ) -> SweepResult:
     workload = _checked_workload(request, Store(request.folder), messages)
-    if not workload.jobs:
-        raise DataUnavailable("None of this sweep's data sets can be had.")
     store = open_store(request.folder)
     left = workload.left(store.by_key)
     pool = _pool(request, workload, left, first_worker) if left else None
-    write_manifest(request.folder, workload.manifest)
-    total = len(workload.jobs)
-    messages.print(f"{total:,} runs: {total - len(left):,} already done, {len(left):,} to run.")
-    if pool:
-        _run_all(left, pool, store, messages)
-    records = [store.by_key[job.key] for job in workload.jobs]
-
-    from lmbench.report import print_report, write_report  # slow to import
-
-    with store.lock:  # another sweep may be writing the same files
-        report = write_report(request.folder)
-    print_report(report, output)
-    _list_troubles(records, messages)
-    for name, reason in workload.manifest.unavailable.items():
-        messages.print(f"Left out {name}: {reason}", style="yellow")
-    return SweepResult(records, workload.manifest.unavailable)
+    try:
+        for dataset in workload.datasets:
+            write_description(request.folder, dataset.fingerprint, dataset.description)
+        write_manifest(request.folder, workload.manifest)
+        total = len(workload.jobs)
+        messages.print(f"{total:,} runs: {total - len(left):,} already done, {len(left):,} to run.")
+        if pool:
+            _run_all(left, pool, store, workload.rerun, messages)
+    finally:
+        if pool:
+            pool.close()
+    return SweepResult([store.by_key[job.key] for job in workload.jobs], workload.left_out)
 
 
 def _checked_workload(request: SweepRequest, store: Store, messages: Console) -> Workload:
@@ -81,13 +83,18 @@ def _checked_workload(request: SweepRequest, store: Store, messages: Console) ->
     workload = gather(request)
     for dataset in workload.datasets:
         describe_data(dataset, messages)
-    for name, reason in workload.manifest.unavailable.items():
+        if notice := other_data(dataset.name, dataset.fingerprint, store.by_key):
+            messages.print(notice, style="yellow")
+    causes = [] if workload.rerun else rerun_causes(workload.manifest.runs, store.by_key)
+    for note in [*workload.notes, *causes]:
+        messages.print(note)
+    for name, reason in workload.left_out.items():
         messages.print(f"Going on without {name}: {reason}", style="yellow")
     return workload
 
 
 def _pool(
-    request: SweepRequest, workload: Workload, left: list[Job], first: Executor | None
+    request: SweepRequest, workload: Workload, left: list[Job], first: WorkerProcess | None
 ) -> Pool:
     if request.scheduler:
         from lmbench.sweeps.cluster import ClusterPool  # Dask is an extra
@@ -96,27 +103,14 @@ def _pool(
     return LocalPool(min(request.jobs or default_workers(left), len(left)), workload.plugins, first)
 
 
-def _run_all(jobs: list[Job], pool: Pool, store: Store, messages: Console) -> None:
+def _run_all(jobs: list[Job], pool: Pool, store: Store, rerun: bool, messages: Console) -> None:
     messages.print(f"Workers: {pool.size or 'none yet; waiting for them to join'}.")
     start = time.monotonic()
     try:
         with progress_line(messages) as show:
-            dispatch(jobs, pool, store, SweepProgress(jobs, show))
+            dispatch(jobs, pool, store, rerun, SweepProgress(jobs, pool, show))
     except KeyboardInterrupt:
-        messages.print(f"Finished runs are in {store.path}. Run the same command to resume.")
+        advice = "A rerun starts from the top." if rerun else "Run the same command to resume."
+        messages.print(f"Finished runs are in {store.path}. {advice}")
         raise
     messages.print(f"Ran {len(jobs):,} in {duration(time.monotonic() - start)}.")
-
-
-def _list_troubles(records: list[Record], messages: Console) -> None:
-    alike = defaultdict(list)
-    for record in records:
-        if record["reason"] and record["status"] in ("diverged", "failed", "skipped"):
-            alike[record["status"], record["dataset"], record["loss"], record["optimizer"]].append(
-                record
-            )
-    for first, *others in list(alike.values())[:MAX_TROUBLES_SHOWN]:
-        more = f" (and {len(others):,} more like it)" if others else ""
-        messages.print(f"{title(first)}{more} {first['status']}: {first['reason']}", style="yellow")
-    if len(alike) > MAX_TROUBLES_SHOWN:
-        messages.print("The report lists the other runs that diverged, failed or were skipped.")

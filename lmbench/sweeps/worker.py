@@ -1,9 +1,10 @@
-"""What runs inside a worker process, on this machine or on a cluster."""
+"""What runs inside a worker process."""
 
-import sys
-import threading
-from contextlib import redirect_stdout
+import time
+from collections.abc import Callable
 from dataclasses import dataclass
+
+import numpy as np
 
 from lmbench.data import Dataset
 from lmbench.results.record import Record, Search
@@ -11,37 +12,43 @@ from lmbench.runs.plugins import Plugin, activate
 from lmbench.runs.provenance import identify
 from lmbench.runs.run import execute
 from lmbench.runs.spec import RunSpec
-
-# CPU time is counted by process, so two runs at once would each be charged for both.
-_one_at_a_time = threading.Lock()
-_datasets: dict[str, Dataset] = {}
-
-
-class DifferentCode(Exception):
-    """The worker would not compute what the sweep asked for."""
+from lmbench.sweeps.watchdog import Limits
+from lmbench.trainers.compiling import load_kernels
 
 
 @dataclass(frozen=True)
-class Task:
-    """A job without its data set, which travels once for each worker."""
+class Order:
+    """A job without its data set, which travels apart."""
 
     key: str
     spec: RunSpec
     search: Search | None
     plugins: tuple[Plugin, ...]
     workers: int
+    limits: Limits | None
 
 
-def perform(task: Task, dataset: Dataset | None) -> Record:
-    with _one_at_a_time, redirect_stdout(sys.stderr):  # a plugin may print
-        activate(task.plugins)
-        if identify(task.spec, dataset).key != task.key:
-            raise DifferentCode
-        return execute(task.spec, dataset, search=task.search, workers=task.workers)
+@dataclass(frozen=True)
+class Reply:
+    """With neither a record nor an error, the worker's code is not the sweep's."""
+
+    record: Record | None = None
+    error: str | None = None
+    seconds: float | None = None  # by the wall clock
 
 
-def perform_keeping(task: Task, fingerprint: str | None, dataset: Dataset | None) -> Record:
-    """As `perform`, but a data set need only come with the first task that uses it."""
-    if dataset is not None:
-        _datasets[dataset.fingerprint] = dataset
-    return perform(task, _datasets[fingerprint] if fingerprint else None)
+def perform(order: Order, dataset: Dataset | None, on_fit: Callable[[], None]) -> Reply:
+    try:
+        activate(order.plugins)
+        if identify(order.spec, dataset).key != order.key:
+            return Reply()
+        if dataset and (order.spec.loss or order.limits):
+            # Compiling, or waiting while another worker does, is neither a hang nor a run's time.
+            load_kernels(np.dtype(order.spec.settings["dtype"]))
+        start = time.monotonic()
+        record = execute(
+            order.spec, dataset, search=order.search, workers=order.workers, on_fit=on_fit
+        )
+    except BaseException as error:  # a plug-in may raise even SystemExit
+        return Reply(error=f"{type(error).__name__}: {error}")
+    return Reply(record, seconds=time.monotonic() - start)

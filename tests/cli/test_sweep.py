@@ -98,7 +98,7 @@ def test_a_run_that_keeps_killing_its_worker_fails_alone_and_is_tried_on_resumin
     command = "sweep --dataset iris --loss mine,ce --opt lm --seeds 1 --epochs 1 --plugin my.py"
     Path("crash").touch()
     result = call(f"{command} --jobs 1")
-    assert (result.returncode, "died twice" in result.stderr) == (1, True)
+    assert (result.returncode, "killed twice" in result.stderr) == (1, True)
     assert {r["loss"]: r["status"] for r in records()} == {"mine": "failed", "ce": "finished"}
     Path("crash").unlink()
     assert call(command).returncode == 0

@@ -12,7 +12,16 @@ import pytest
 from distributed import Client
 
 import lmbench
-from tests.cli.commands import LMBENCH, call, numbers, records, started, wait_until, write_plugin
+from tests.cli.commands import (
+    LMBENCH,
+    call,
+    invoke,
+    numbers,
+    records,
+    started,
+    wait_until,
+    write_plugin,
+)
 
 LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
 SWEEP = "sweep --dataset my.csv --loss mine --opt lm --epochs 2 --plugin my.py"
@@ -68,10 +77,27 @@ def test_a_sweep_survives_a_killed_worker_and_equals_a_local_one(cluster):
     assert numbers(records("local")[0]) in map(numbers, records())
 
 
+def test_only_the_run_that_crashes_or_takes_its_worker_down_fails(cluster):
+    Path("plan.yaml").write_text(
+        "datasets: my.csv\nsettings: {epochs: 1}\nplugins: my.py\n"
+        "groups: [{pairs: mine/lm, seeds: 1}, {pairs: ce/lm, seeds: 6}]"
+    )
+    for misdeed, cause, workers in [
+        ("os.abort()", "SIGABRT", 1),
+        ("os.kill(os.getppid(), 9); os._exit(0)", "Dask workers died", 2),
+    ]:
+        write_plugin("my.py", on_call=misdeed)
+        cluster.add_workers(workers)
+        invoke(f"sweep plan.yaml --scheduler {cluster.address} --out {workers}")
+        (failed,) = (run for run in records(str(workers)) if run["status"] == "failed")
+        assert (failed["loss"], cause in failed["reason"]) == ("mine", True)
+        assert len(records(str(workers))) == 7
+
+
 def test_a_worker_with_other_code_is_refused_whenever_it_joins(cluster, tmp_path):
     copy = shutil.copytree(Path(lmbench.__file__).parent, tmp_path / "other" / "lmbench")
-    with (copy / "model" / "losses.py").open("a") as file:
-        file.write("\nEDITED = True\n")
+    with (copy / "runs" / "revisions.py").open("a") as file:
+        file.write("\nREVISIONS.update({'optimizer gd': -1, 'network': -1})\n")
     command = f"{SWEEP} --scheduler {cluster.address}"
     with started([*LMBENCH, *command.split()]) as sweep:
         assert any("waiting" in line for line in sweep.stderr)

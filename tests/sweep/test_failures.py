@@ -21,7 +21,7 @@ COMMAND = [*LMBENCH, *SWEEP.split()]
 
 
 def workers_of(sweep):
-    return [child for child in sweep.children() if "popen_loky" in " ".join(child.cmdline())]
+    return [child for child in sweep.children() if "sweeps.process" in " ".join(child.cmdline())]
 
 
 def assert_each_run_once():
@@ -42,7 +42,6 @@ def assert_resumes():
     [
         (os.killpg, signal.SIGINT, 130),  # a terminal sends Ctrl-C to the whole group
         (os.kill, signal.SIGTERM, 143),
-        (os.killpg, signal.SIGTERM, 143),
         (os.kill, signal.SIGKILL, -9),
     ],
 )

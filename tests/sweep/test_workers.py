@@ -1,5 +1,3 @@
-from types import SimpleNamespace
-
 import pytest
 
 from lmbench.data import Dataset
@@ -16,11 +14,13 @@ GB = 2**30
     [([1, 1], 1, 8), ([1, 1], 4, 2), ([1, 5], 1, 3), ([1, 20], 1, 1), ([1, 99], 1, 8)],
 )
 def test_the_default_workers_fit_the_cores_and_the_memory(monkeypatch, needs, threads, expected):
-    request = SweepRequest(None, None, ["iris"], ["ce"], ["lm"], 2, settings={"threads": threads})
+    request = SweepRequest(
+        None, None, ["iris"], ["ce"], ["lm"], seeds=2, settings={"threads": threads}
+    )
     jobs = gather(request).jobs
-    memory = SimpleNamespace(total=32 * GB, available=16 * GB)
     monkeypatch.setattr(local.loky, "cpu_count", lambda only_physical_cores: 8)
-    monkeypatch.setattr(local.psutil, "virtual_memory", lambda: memory)
+    monkeypatch.setattr(local, "memory_limit", lambda: 32 * GB)
+    monkeypatch.setattr(local, "memory_available", lambda: 16 * GB)
     monkeypatch.setattr(local.cost, "memory_bytes", lambda spec, _: needs[spec.seed] * GB)
     assert local.default_workers(jobs) == expected
 
