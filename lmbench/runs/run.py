@@ -1,7 +1,7 @@
 """Carry out one run and fill in its record."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from time import perf_counter
 from typing import Any
 
@@ -25,6 +25,7 @@ from lmbench.runs.search import CannotSearch, run_search, withdrawn
 from lmbench.runs.spec import RunSpec, bind
 from lmbench.trainers import TRAINERS, Trainer
 from lmbench.trainers.fit import why_incompatible
+from lmbench.trainers.loop import monitored_rows
 from lmbench.trainers.threads import limit_threads
 
 # Enough training rows to see that a network gives them all one class.
@@ -132,22 +133,41 @@ class _Run:
         record = unfinished(spec, self.dataset, "failed", None, self.workers)
         self.on_fit()
         trainer = ready_trainer(spec, settings, split, spec.seed)
-        started, final = perf_counter(), None
-        try:
-            for checkpoint in trainer:
-                predictions = predictions_of(trainer, split, probabilities=False)
-                record["history"].append(history_point(checkpoint, predictions))
-                self.on_epoch(record["history"][-1])
-            if trainer.status != "diverged":
-                final = predictions_of(trainer, split)
-        except FloatingPointError as error:
-            trainer.note_divergence(error)
+        started = perf_counter()
+        final = self._watch(trainer, split, record["history"])
         note_sizes(record, split, trainer)
         hidden = {"hidden": settings["hidden"]} if "hidden" in settings else {}
         record["chosen"] = {**values, **hidden, **trainer.chosen}
         note_scores(record, split, final)
         note_outcome(record, trainer, started)
         return Outcome(spec, self.dataset, record, *((trainer, split, final) if final else ()))
+
+    def _watch(
+        self, trainer: Trainer, split: Split, history: list[HistoryPoint]
+    ) -> Predictions | None:
+        """Train, and give the final predictions, or None if training diverged."""
+        monitored = _with_fewer_test_rows(split)
+        try:
+            for checkpoint in trainer:
+                predictions = predictions_of(trainer, monitored, probabilities=False)
+                history.append(history_point(checkpoint, predictions))
+                self.on_epoch(history[-1])
+            if trainer.status == "diverged":
+                return None
+            final = predictions_of(trainer, split)
+        except FloatingPointError as error:
+            trainer.note_divergence(error)
+            return None
+        history[-1] = history_point(checkpoint, final)
+        return final
+
+
+def _with_fewer_test_rows(split: Split) -> Split:
+    """Scoring them all after every epoch could take longer than the epoch."""
+    if (rows := monitored_rows(len(split.y_test))) is None:
+        return split
+    weights = None if split.w_test is None else split.w_test[rows]
+    return replace(split, x_test=split.x_test[rows], y_test=split.y_test[rows], w_test=weights)
 
 
 def _broke_down(outcome: Outcome) -> bool:

@@ -10,7 +10,7 @@ from lmbench.optimizers import Optimizer, Stop
 from lmbench.options import Settings
 from lmbench.trainers.clock import Budget, Timed
 
-# The training loss that is shown is taken on at most this many rows, evenly spaced.
+# A history's losses and scores are taken on at most this many rows, evenly spaced.
 MONITORED_ROWS = 10_000
 # Checkpoints in a run with a time budget and no limit on epochs.
 TIME_CHECKPOINTS = 4
@@ -77,7 +77,7 @@ class Training(Timed):
 
     def training_loss(self) -> float:
         values = [
-            objective.value(weights, _monitored_rows(objective.n_rows))
+            objective.value(weights, monitored_rows(objective.n_rows))
             for (objective, _), weights in zip(self._starts, self.weights, strict=True)
         ]
         return sum(values) / len(values)
@@ -97,7 +97,7 @@ def _legs(budget: Budget) -> Iterator[tuple[float, float]]:
             yield min(epoch, budget.epochs), 1
 
 
-def _monitored_rows(n_rows: int) -> Array | None:
+def monitored_rows(n_rows: int) -> Array | None:
     if n_rows <= MONITORED_ROWS:
         return None
     return np.arange(MONITORED_ROWS) * n_rows // MONITORED_ROWS

@@ -86,7 +86,9 @@ def _call_sizes(budget: Budget, most: int) -> Iterator[int]:
     while size >= 1:
         began = budget.spent
         yield size
-        size = int(min(4 * size, most, budget.steps_left((budget.spent - began) / size)))
+        fitting = budget.steps_left((budget.spent - began) / size)
+        # The pace varies, so the last calls are short ones.
+        size = math.ceil(min(4 * size, most, 0.7 * fitting))
 
 
 @register_trainer("linear")

@@ -11,7 +11,7 @@ from lmbench.errors import InputError
 from lmbench.optimizers import OPTIMIZERS
 from lmbench.optimizers.first_order import FirstOrder
 from lmbench.runs.weights import training_weights
-from lmbench.trainers import TRAINERS, NetworkTrainer, Trainer, clock
+from lmbench.trainers import TRAINERS, NetworkTrainer, Trainer, clock, loop
 from tests.numerics import BUILT_IN_OPTIMIZERS
 from tests.runs.running import outcome, run
 
@@ -109,6 +109,14 @@ def test_balanced_class_weights_find_the_rare_class(entrant):
     assert weighted["metrics"]["balanced-accuracy"] > plain["metrics"]["balanced-accuracy"] + 0.05
     assert weighted["test_accuracy"] < weighted["majority_accuracy"] == plain["majority_accuracy"]
     assert weighted["flaw"] is None
+
+
+def test_the_last_point_of_a_history_is_scored_on_all_test_rows(monkeypatch):
+    whole = run("vehicle", epochs=3)
+    monkeypatch.setattr(loop, "MONITORED_ROWS", 10)
+    *earlier, last = (point["test_accuracy"] for point in run("vehicle", epochs=3)["history"])
+    assert earlier == [round(share, 1) for share in earlier]
+    assert last == whole["test_accuracy"] != round(last, 1)
 
 
 def test_balanced_weights_give_each_class_the_same_total():
