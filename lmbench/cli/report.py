@@ -4,33 +4,40 @@ from pathlib import Path
 
 import click
 
-from lmbench.errors import InputError, unknown
-from lmbench.sweeps.request import DEFAULT_FOLDER
+from lmbench.results import DEFAULT_FOLDER
 
 
 @click.command("report")
 @click.argument("folder", metavar="[DIR]", type=click.Path(path_type=Path), default=DEFAULT_FOLDER)
 @click.option("--format", "formats", metavar="md,csv,tex,html", help="[default: all four]")
+@click.option("--metric", metavar="M", help="What to compare by.  [default: the last sweep's]")
+@click.option(
+    "--baseline",
+    metavar="ENTRANT",
+    help="Test this one, such as hinge/lm, against each other.  [default: the last sweep's]",
+)
 @click.option(
     "--target-accuracy",
     metavar="X",
     type=float,
-    help="Between 0 and 1, for time to accuracy.  [default: from the plan or validation rows]",
+    help="Between 0 and 1, for time to a target.  [default: the plan's, or near the best score]",
 )
-def report_command(folder: Path, formats: str | None, target_accuracy: float | None) -> None:
+def report_command(
+    folder: Path,
+    formats: str | None,
+    metric: str | None,
+    baseline: str | None,
+    target_accuracy: float | None,
+) -> None:
     """Write tables, figures and a page from stored records.
 
     They go into DIR, which is `results` by default. Nothing is trained.
     """
-    from lmbench.report import FORMATS, print_report, write_report
-    from lmbench.sweeps.progress import plain_console
+    from lmbench.report import FORMATS, PAGE, print_report, write_report
+    from lmbench.terminal import plain_console
 
-    chosen = [name.strip() for name in formats.split(",")] if formats else FORMATS
-    for name in chosen:
-        if name not in FORMATS:
-            raise unknown("format", name, FORMATS)
-    if target_accuracy is not None and not 0 < target_accuracy <= 1:
-        raise InputError(
-            f"--target-accuracy is between 0 and 1, such as 0.95, not {target_accuracy:g}."
-        )
-    print_report(write_report(folder, chosen, target_accuracy), plain_console())
+    chosen = [name.strip().lower() for name in formats.split(",")] if formats else FORMATS
+    report = write_report(folder, chosen, target_accuracy, metric and metric.lower(), baseline)
+    print_report(report, plain_console())
+    if "html" in chosen:
+        plain_console(stderr=True).print(f"The page is {folder / PAGE}")

@@ -2,12 +2,12 @@
 
 from typing import TYPE_CHECKING, Any
 
-from lmbench.report.names import FORMATS, report_names
+from lmbench.report.names import FORMATS, PAGE, report_names
 
 if TYPE_CHECKING:
     from lmbench.report.output import print_report, write_report
 
-__all__ = ["FORMATS", "print_report", "report_names", "write_report"]
+__all__ = ["FORMATS", "PAGE", "print_report", "report_names", "write_report"]
 
 
 def __getattr__(name: str) -> Any:

@@ -2,11 +2,12 @@
 
 from itertools import product
 
+from lmbench.metrics import METRICS
+
 FORMATS = ("md", "csv", "tex", "html")
 PAGE = "report.html"
 MOST_BUDGET_FIGURES = 6
 
-_SCORES = ("accuracy", "balanced-accuracy", "auc", "log-loss", "rmse", "r2")
 _TABLES = (
     *("leaders", "ranks", "rank-tests", "speed", "baseline", "paired-differences", "equal-budgets"),
     *("time", "time-to-target", "performance-profiles", "sensitivity", "tuning-cost", "gaps"),
@@ -28,9 +29,9 @@ def budget_figure(metric: str, number: int) -> str:
 def report_names() -> list[str]:
     """Relative to the results folder."""
     numbers = range(1, MOST_BUDGET_FIGURES + 1)
-    figures = [*_FIGURES, *(budget_figure(*both) for both in product(_SCORES, numbers))]
+    figures = [*_FIGURES, *(budget_figure(*both) for both in product(METRICS, numbers))]
     return [
         PAGE,
-        *(f"{name}.{end}" for name, end in product([*_SCORES, *_TABLES], ("md", "csv", "tex"))),
+        *(f"{name}.{end}" for name, end in product([*METRICS, *_TABLES], ("md", "csv", "tex"))),
         *(f"figures/{name}.{end}" for name, end in product(figures, ("png", "pdf"))),
     ]

@@ -1,71 +1,142 @@
 """Write a folder's report into it, and print it."""
 
 from collections.abc import Sequence
-from itertools import product
+from itertools import chain
 from pathlib import Path
 
 from rich.console import Console
 from rich.text import Text
 
-from lmbench.report.analysis.results import load_results
+from lmbench.errors import InputError, unknown
+from lmbench.metrics import METRICS
+from lmbench.report.analysis.arrange import arrange
+from lmbench.report.analysis.findings import Findings
+from lmbench.report.analysis.scoring import is_bounded
+from lmbench.report.names import FORMATS, PAGE, report_names
+from lmbench.report.render.exhibit import Exhibit
 from lmbench.report.render.formats import to_csv, to_markdown
 from lmbench.report.render.latex import to_latex
 from lmbench.report.render.page.html import to_html
-from lmbench.report.render.table import Table
-from lmbench.report.render.terminal import plain, print_table
-from lmbench.report.report import Report, build_report
+from lmbench.report.render.printing import plain, print_exhibit
+from lmbench.report.report import Report, build_report, lacking_metric
+from lmbench.results.outputs import write_outputs
+from lmbench.results.tally import read_tally
 
-FORMATS = ("md", "csv", "tex", "html")
 _TABLE_FORMATS = {"md": to_markdown, "csv": to_csv, "tex": to_latex}
-_NEED_A_TARGET = ("time-to-target", "performance-profiles")
-_LONGEST_PRINTED_GAPS = 20
+# Past these, the terminal has a summary, and the files have the rest.
+_MOST_PRINTED_DATASETS, _MOST_PRINTED_GAPS = 7, 20
 
 
 def write_report(
-    folder: Path, formats: Sequence[str] = FORMATS, target_accuracy: float | None = None
+    folder: Path,
+    formats: Sequence[str] = FORMATS,
+    target_accuracy: float | None = None,
+    metric: str | None = None,
+    baseline: str | None = None,
 ) -> Report:
     """Write the tables, the page and any figures. The same records give the same bytes."""
-    report = build_report(load_results(folder), target_accuracy)
-    for suffix in _TABLE_FORMATS.keys() & formats:
-        for table in report.tables:
-            (folder / f"{table.name}.{suffix}").write_bytes(_TABLE_FORMATS[suffix](table).encode())
-    if not report.arrivals:
-        # Left by a report with --target-accuracy, they would go stale as runs are added.
-        for name, suffix in product(_NEED_A_TARGET, _TABLE_FORMATS.keys() & formats):
-            (folder / f"{name}.{suffix}").unlink(missing_ok=True)
-    if "html" in formats:
-        (folder / "report.html").write_bytes(to_html(report).encode(errors="replace"))
-    if (report.ladders or report.study) and set(formats) - {"csv"}:
-        # Importing matplotlib takes longer than the whole of a plain report.
-        from lmbench.report.render.figures import write_figures
+    for kind, name, valid in [
+        *(("format", f, FORMATS) for f in formats),
+        ("metric", metric, METRICS),
+    ]:
+        if name is not None and name not in valid:
+            raise unknown(kind, name, valid)
+    results = arrange(read_tally(folder), metric)
+    tasks = [Findings(results, one, target_accuracy, baseline) for one in results.metrics]
+    _check_choices(tasks, target_accuracy, metric, baseline)
+    report = build_report(results, tasks)
 
-        write_figures(report, folder / "figures")
+    files = {
+        f"{name}.{suffix}": render(exhibit).encode()
+        for suffix, render in _TABLE_FORMATS.items()
+        for name, exhibit in report.exhibits.items()
+        if suffix in formats
+    }
+    if "html" in formats:
+        files[PAGE] = to_html(report).encode(errors="replace")
+    suffixes = set(formats)
+    if suffixes - {"csv"}:
+        files |= _figures(report)
+        suffixes |= {"png", "pdf"}
+    # What an earlier report wrote for other choices would go stale as runs are added.
+    stale = [name for name in report_names() if name.rpartition(".")[2] in suffixes]
+    write_outputs(folder, files, stale)
     return report
+
+
+def _check_choices(
+    tasks: Sequence[Findings], target: float | None, metric: str | None, baseline: str | None
+) -> None:
+    own = next((findings for findings in tasks if findings.metric.name == metric), None)
+    if metric and not own:
+        raise InputError(f"{metric} is for --task {METRICS[metric].task}, which no run here has.")
+    if own and not any(cell.scores for cell in own.cells) and (why := [*lacking_metric(own)]):
+        raise InputError(" ".join(why))
+    if baseline and not any(findings.baseline for findings in tasks):
+        names = (cell.method.unbudgeted.name for findings in tasks for cell in findings.cells)
+        raise unknown("baseline", baseline, dict.fromkeys(names))
+    if target is not None and not 0 < target <= 1:
+        raise InputError(f"--target-accuracy is between 0 and 1, such as 0.95, not {target:g}.")
+    if target is not None and tasks and not any(is_bounded(one.metric) for one in tasks):
+        raise InputError(
+            f"--target-accuracy doesn't suit {tasks[0].metric.title}. Give targets in the plan."
+        )
+
+
+def _figures(report: Report) -> dict[str, bytes]:
+    tasks, study = report.tasks, report.study
+    if not (study or any(one.ladders or one.rankings or one.sensitivities for one in tasks)):
+        return {}
+    # Importing matplotlib takes longer than the whole of a plain report.
+    from lmbench.report.paper.figures import paper_figures
+    from lmbench.report.render.figures import comparison_figures, figure_files
+
+    return figure_files(
+        chain(
+            paper_figures(study) if study else [], comparison_figures(tasks, report.results.cells)
+        )
+    )
 
 
 def print_report(report: Report, console: Console) -> None:
     """The main tables and, last, where the eye lands, the answer."""
-    for table in _printed(report):
-        print_table(table, console)
-    console.print()
-    for answer in report.answers:
-        name = plain(f"{answer.dataset}: ", "bold")
-        console.print(Text.assemble(name, plain(" ".join(answer.sentences))))
+    is_brief = len(report.contests) > _MOST_PRINTED_DATASETS
+    for exhibit in _printed(report, is_brief):
+        print_exhibit(exhibit, console)
+    for column, sentences in ({} if is_brief else report.answers).items():
+        console.print()
+        _say(console, Text.assemble(plain(f"{column}: ", "bold"), plain(" ".join(sentences))))
+    if not is_brief and "leaders" in report.exhibits and report.exhibits["leaders"].commands:
+        console.print("\nTo train and save the best model for each data set:")
+        for command in report.exhibits["leaders"].commands:
+            console.print(plain(f"  {command}"), soft_wrap=True)
+    for sentences in report.overall:
+        console.print()
+        _say(console, Text.assemble(plain("Overall: ", "bold"), plain(" ".join(sentences))))
     for notice in report.notices:
-        console.print(plain(notice, "yellow"))
+        _say(console, plain(notice, "yellow"))
 
 
-def _printed(report: Report) -> list[Table]:
+def _say(console: Console, text: Text) -> None:
+    """In a terminal, lines end between words. In a file, a paragraph stays one line."""
+    console.print(text, soft_wrap=not console.is_terminal)
+
+
+def _printed(report: Report, is_brief: bool) -> list[Exhibit]:
     """The tables that answer the sweep's question; the files have them all."""
-    tables = {table.name: table for table in report.tables}
+    cells = (cell for findings in report.tasks for cell in findings.cells)
     if report.study:
         names = ["paper-table-2", "paper-table-3", "paper-table-4", "bfgs-table-1", "paper-claims"]
-    elif "equal-budgets" in tables and all(cell.time_budget for cell in report.results.cells):
-        names = ["equal-budgets", "test-problems", "time-to-target"]
-    elif tables["accuracy"].grids:
-        names = ["accuracy", "time", "test-problems", "time-to-target"]
+    elif is_brief:
+        names = ["leaders", "test-problems", "speed", "ranks"]
     else:
-        names = ["test-problems"]
-    if 0 < len(tables["gaps"].csv_rows) <= _LONGEST_PRINTED_GAPS:
+        timed = [cell.time_budget for cell in cells if cell.time_budget or not cell.method.trainer]
+        by_metric = (
+            [*(findings.metric.name for findings in report.tasks), "time"] if report.tasks else []
+        )
+        names = ["equal-budgets"] if timed and all(timed) else by_metric
+        names += ["test-problems", "time-to-target", "ranks"]
+    gaps = report.exhibits["gaps"]
+    if gaps.grids and len(gaps.csv_rows) <= _MOST_PRINTED_GAPS:
         names.append("gaps")
-    return [tables[name] for name in names if name in tables]
+    return [report.exhibits[name] for name in names if name in report.exhibits]

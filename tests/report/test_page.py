@@ -1,80 +1,148 @@
-"""The page's script in a real browser, and the commands that the page gives."""
+"""The page in a real browser."""
 
-import html
-import json
+import io
 import re
-import shlex
-import shutil
-import subprocess
 
 import pytest
-from click.testing import CliRunner
+from playwright.sync_api import sync_playwright
+from pypdf import PdfReader
 
-from lmbench.cli import main
-from lmbench.report import write_report
-from lmbench.results.store import read_records
-from tests.report.synthetic import ladder, sweep
+from tests.report.synthetic import ladder, program, sweep
 
-BROWSER = [
-    *("chromium", "--headless", "--disable-gpu", "--disable-quic", "--no-first-run"),
-    *("--disable-background-networking", "--disable-component-update", "--disable-sync"),
-    "--no-sandbox",
-]
-# Uses the page as a reader would, and leaves what it saw in the title.
-READER = """<script>
-const all = (query) => [...document.querySelectorAll(query)];
-const visible = (query) => all(query).filter((e) => !e.hidden).map((e) => e.textContent);
-const pairs = () => all("#time-to-target tr[data-optimizer]:not([hidden])").map(
-  (row) => row.cells[0].textContent);
-const seen = { views: [] };
-all("#time-to-target th")[1].click();
-seen.rising = pairs();
-all("#time-to-target th")[1].click();
-seen.falling = pairs();
-for (let view = 0; view < all("#views button").length; view++) {
-  all("#views button")[view].click();
-  seen.views.push([all(".curve").length, /NaN|Infinity/.test(all("#panels")[0].innerHTML)]);
+OFFLINE = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
+DATASETS = ["<b>x", *(f"table{number:02}" for number in range(1, 28))]
+FINALS = {
+    **{("ce/sgd", lr): 0.7 + lr for lr in (0.1, 0.001, 0.01)},
+    ("hinge/lm", None): 0.9,
 }
-all("#views button")[0].click();
-Object.assign(filters.elements.dataset, { value: "<b>x" });
-Object.assign(filters.elements.loss, { value: "hinge" });
-filters.dispatchEvent(new Event("change"));
-seen.filtered = [pairs(), visible("#time-to-target th"), visible("#panels h3")];
-seen.filtered.push(all(".curve").length);
-seen.bold = all("b").length;
-document.title = JSON.stringify(seen);
-</script>"""
+PLAN = "# <b>mine</b>\nseeds: 2\n"
 
 
-@pytest.mark.skipif(not shutil.which("chromium"), reason="needs chromium")
-def test_sorting_filters_and_curves_work_in_a_browser(tmp_path):
-    finals = {"hinge/cg": (0.1, 0.2), "hinge/sgd": (0.5, 0.9), "ce/sgd": (0.9, 1.0)}
+@pytest.fixture(scope="module")
+def opened(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("page")
     records = [
         record
-        for dataset in ("iris", "<b>x")
-        for pair, (short, long) in finals.items()
-        for record in ladder(pair, {2: [short] * 2, 10: [long] * 2}, dataset=dataset)
+        for dataset in DATASETS
+        for (entrant, lr), final in FINALS.items()
+        for record in ladder(
+            entrant,
+            {2: [final - 0.2] * 2, 10: [final - 0.01, final + 0.01]},
+            took=1,
+            dataset=dataset,
+            settings={"lr": lr},
+        )
     ]
-    sweep(tmp_path, records, ["html"], target=0.8)
-    page = tmp_path / "report.html"
-    page.write_text(page.read_text("utf-8").replace("</body>", f"{READER}</body>"), "utf-8")
-    command = [*BROWSER, f"--user-data-dir={tmp_path / 'profile'}", "--dump-dom", page.as_uri()]
-    dom = subprocess.run(command, capture_output=True, check=True, timeout=120).stdout.decode()
-    seen = json.loads(html.unescape(re.search("<title>(.*?)</title>", dom)[1]))
-    assert seen["rising"] == ["ce/sgd", "hinge/sgd", "hinge/cg"] == seen["falling"][::-1]
-    assert seen["views"] == [[6, False]] * 4 + [[3, False]]
-    assert seen["filtered"] == [["hinge/cg", "hinge/sgd"], ["pair", "<b>x"], ["<b>x"], 2]
-    assert seen["bold"] == 0
+    sweep(folder, records, ["html"], plan_file="plan.yaml", plan_text=PLAN)
+    chromium = program("chromium")
+    with sync_playwright() as driver:
+        browser = driver.chromium.launch(executable_path=chromium, args=OFFLINE)
+        yield browser, (folder / "report.html").as_uri()
+        browser.close()
 
 
-@pytest.mark.parametrize(
-    "flags",
-    ["--dataset iris --loss ce --opt sgd --epochs 2 --hidden 4,3", "--problem bowl --opt lm"],
-)
-def test_the_command_on_the_page_repeats_a_single_run(tmp_path, flags):
-    CliRunner().invoke(main, ["run", *flags.split(), "--out", str(tmp_path)])
-    write_report(tmp_path, ["html"])
-    shown = re.search("<pre>(.*)</pre>", (tmp_path / "report.html").read_text("utf-8"))[1]
-    CliRunner().invoke(main, [*shlex.split(html.unescape(shown))[1:], "--out", str(tmp_path)])
-    first, second = read_records(tmp_path)
-    assert first["key"] == second["key"]
+@pytest.fixture
+def page(opened):
+    browser, address = opened
+    page, errors = browser.new_page(viewport={"width": 1100, "height": 700}), []
+    page.on("pageerror", errors.append)
+    page.goto(address)
+    yield page
+    page.close()
+    assert not errors
+
+
+def go(page, name):
+    page.locator("nav").get_by_text(name, exact=True).click()
+    page.locator("nav [aria-current]", has_text=name).wait_for()
+
+
+def shown(page, query):
+    return page.locator(f"section:not([hidden]) {query}")
+
+
+def test_the_overall_answer_comes_first_and_then_one_data_set_at_a_time(page):
+    assert shown(page, "h2").all_inner_texts() == ["The answer"]
+    assert "on 28 data sets, after 10 s, hinge/lm leads" in shown(page, ".answer").inner_text()
+    assert page.locator("nav a").all_inner_texts()[-28:] == DATASETS
+    go(page, "<b>x")
+    assert shown(page, "h2").all_inner_texts() == ["<b>x"]
+    assert "--dataset '<b>x'" in shown(page, ".save").inner_text()
+    assert not re.search("NaN|Infinity|undefined", shown(page, ".charts").inner_html())
+    assert page.locator("b").count() == 0
+    go(page, "To reproduce it")
+    assert shown(page, ".plan").text_content() == PLAN
+
+
+def test_pointing_at_a_point_shows_its_time_and_its_score_with_the_spread(page):
+    go(page, "table01")
+    shown(page, "figure").first.locator(".curve").last.locator("circle").last.hover()
+    expected = "ce/sgd lr=0.001\nCPU seconds: 10\ntest accuracy, %: 70.1 ± 1.41"
+    assert page.locator("#tip").inner_text() == expected
+
+
+def test_hiding_a_curve_fades_no_other_and_one_can_be_shown_alone(page):
+    go(page, "table01")
+    curves = shown(page, "figure").first.locator(".curve")
+    item = shown(page, ".legend > span").filter(has_text="hinge/lm")
+    item.locator(".toggle").click()
+    item.locator(".only").hover()
+    assert (curves.count(), shown(page, ".faded").count()) == (3, 0)
+    item.locator(".only").click()
+    assert curves.count() == 1
+    shown(page, ".every").click()
+    assert curves.count() == 4
+
+
+def test_filters_say_when_they_leave_nothing(page):
+    page.select_option("[name=loss]", "hinge")
+    ranked = shown(page, "[data-name=ranks] > .grid")
+    assert ranked.locator("tbody tr:visible td:first-child").all_inner_texts() == ["hinge/lm"]
+    page.select_option("[name=optimizer]", "sgd")
+    assert "No entrant in this table matches" in ranked.inner_text()
+    assert "No curve is left" in shown(page, ".charts").inner_text()
+
+
+def test_settings_and_numbers_sort_by_value(page):
+    table = shown(page, "[data-name=ranks] > .grid")
+    names = table.locator("td:first-child")
+    rising = [f"ce/sgd lr={lr}" for lr in (0.001, 0.01, 0.1)] + ["hinge/lm"]
+    table.get_by_role("button", name="entrant").click()
+    assert names.all_inner_texts() == rising
+    table.get_by_role("button", name="mean rank").click()
+    assert names.all_inner_texts() == rising[::-1]
+
+
+def test_the_header_and_the_first_column_stay_in_view(page):
+    page.set_viewport_size({"width": 900, "height": 200})
+    go(page, "Tables across data sets")
+    grid = shown(page, "[data-name=accuracy] .grid")
+    assert (
+        min(grid.evaluate("g => { g.scrollTo(900, 900); return [g.scrollLeft, g.scrollTop] }")) > 50
+    )
+    box = grid.bounding_box()
+    assert grid.locator("th").last.bounding_box()["y"] == pytest.approx(box["y"], abs=1)
+    assert grid.locator("td:first-child").last.bounding_box()["x"] == pytest.approx(box["x"], abs=1)
+
+
+def printed_pages(page):
+    return [one.extract_text() for one in PdfReader(io.BytesIO(page.pdf(format="A4"))).pages]
+
+
+def test_on_paper_a_wide_table_keeps_every_column(page):
+    go(page, "Tables across data sets")
+    text = "\n".join(printed_pages(page))
+    accuracy = text[: text.index("Test accuracy")]
+    assert all(name in accuracy for name in DATASETS)
+    assert accuracy.count("90.00 ± 1.41") == len(DATASETS)
+    assert page.locator(".part").count() == 0
+
+
+def test_on_paper_a_chart_stays_with_its_title(page):
+    go(page, "table01")
+    # Wherever the page ends.
+    for shift in (150, 330, 510):
+        shown(page, "h2").evaluate(f"heading => heading.style.paddingTop = '{shift}px'")
+        for text in printed_pages(page):
+            titles = re.findall("Final score by|Sensitivity to lr|Learning by", text)
+            assert len(titles) == text.count("test accuracy, %") - text.count("lr test accuracy")

@@ -8,6 +8,7 @@ import yaml
 
 from lmbench.report import write_report
 from lmbench.report.paper import study
+from lmbench.report.paper.figures import paper_figures
 from tests.report.synthetic import ladder, row, rows, runs, save, sweep
 
 PLAN = {"paper": True, "targets": {"iris": 0.9}}
@@ -163,7 +164,7 @@ def test_the_preset_runs_every_column_that_the_report_looks_for():
 def test_the_report_is_the_same_bytes_whatever_the_order_of_records(tmp_path):
     records = papers({"hinge/lm": 0.9, "ce/sgd": 0.87, "opt2/lm": 0.3})
     records += ladder("hinge/lm", {1: around(0.7), 5: around(0.95)}, "epochs", label="small budget")
-    records += runs("hinge/lm", [0.1, 0.2], code_fingerprint="old", settings={"l2": 1})
+    records += runs("hinge/lm", [0.1, 0.2], code={"network": 0}, settings={"l2": 1})
 
     def contents():
         return {p.name: p.read_bytes() for p in tmp_path.rglob("*.*") if p.suffix != ".jsonl"}
@@ -176,3 +177,12 @@ def test_the_report_is_the_same_bytes_whatever_the_order_of_records(tmp_path):
     save(tmp_path, records)
     write_report(tmp_path)
     assert contents() == first
+
+
+@pytest.mark.parametrize(("migrated", "last_loss"), [(False, 0.05), (True, 0.1)])
+def test_the_loss_figures_leave_the_l2_term_out_where_records_allow(tmp_path, migrated, last_loss):
+    report = sweep(tmp_path, papers({"hinge/lm": 0.9}, migrated=migrated), report=PLAN)
+    _, figure = next(paper_figures(report.study))
+    hinge = figure.axes[1]
+    assert 10 ** hinge.lines[0].get_ydata()[-1] == pytest.approx(last_loss)
+    assert ("with L2" in hinge.get_ylabel()) == migrated

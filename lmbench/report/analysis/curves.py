@@ -1,23 +1,21 @@
 """Curves with bands, averaged over seeds. The page and the figures draw the same ones."""
 
 from collections.abc import Sequence
-from itertools import chain
-from operator import itemgetter
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from lmbench.report.analysis.cells import Cell, Method, machine_of
-from lmbench.report.analysis.ladders import Arrival, Ladder, performance_ratios, share_within
+from lmbench.metrics import DEFAULT_METRIC, METRICS, Metric
+from lmbench.report.analysis.grouping import Cell, Method, machine_of
+from lmbench.report.analysis.ladders import Arrival, performance_ratios, share_within
 from lmbench.report.analysis.stats import spread
 from lmbench.results.record import Record
 
 Array = NDArray[np.float64]
 
 MOST_POINTS = 51
-_FIELDS = ("epoch", "cpu_seconds", "train_loss", "test_accuracy")
-_EPOCH, _SECONDS, _LOSS, _ACCURACY = range(4)
+_EPOCH, _SECONDS, _LOSS, _SCORE = range(4)
 
 
 class Band(NamedTuple):
@@ -28,39 +26,53 @@ class Band(NamedTuple):
 
 class Learning(NamedTuple):
     epochs: Array
-    seconds: Array
+    seconds: Array  # NaN below the clock's tick
     loss: Band  # median and range, which suit a logarithmic axis
-    accuracy: Band  # mean ± standard deviation, in %
+    score: Band  # mean ± standard deviation
 
 
-def learning_curve(cell: Cell) -> Learning | None:
-    """A run that stopped early keeps its final values; a diverged one is at the majority rate."""
-    histories = [_history(run) for run in cell.completed if run["history"]]
-    if not histories:
+def history_metric(metric: Metric) -> Metric:
+    """A history has only its task's default metric."""
+    return METRICS[DEFAULT_METRIC[metric.task]]
+
+
+def loss_field(cells: Sequence[Cell]) -> str:
+    """The loss without its L2 term, unless a record of format 1 lacks that."""
+    runs = (run for cell in cells for run in cell.completed)
+    return "train_loss" if any(run["migrated"] for run in runs) else "data_loss"
+
+
+def learning_curve(cell: Cell, loss: str) -> Learning | None:
+    """A run that stopped early keeps its final values; a diverged one is the trivial guess."""
+    runs = [run for run in cell.completed if run["history"]]
+    if not (runs and cell.metric):
         return None
+    metric = history_metric(cell.metric)
+    histories = [_history(run, loss, f"test_{metric.name}") for run in runs]
     clock = _EPOCH if cell.time_budget is None else _SECONDS
     grid = max((history[clock] for history in histories), key=lambda times: times[-1])
     grid = grid[np.unique(np.linspace(0, len(grid) - 1, MOST_POINTS).round().astype(int))]
-    runs = np.array([_at(grid, history, clock) for history in histories])
+    values = np.array([_at(grid, history, clock) for history in histories])
 
-    loss = runs[:, _LOSS]
-    diverged = [run["seed"] for run in cell.trained if run["status"] == "diverged"]
-    floors = [np.full(len(grid), cell.accuracies.get(seed, np.nan)) for seed in diverged]
-    accuracy = 100 * np.vstack([runs[:, _ACCURACY], *floors])
-    deviation = accuracy.std(axis=0, ddof=min(1, len(accuracy) - 1))
-    timed = [machine_of(run) == cell.machine for run in cell.completed if run["history"]]
+    diverged = (run for run in cell.trained if run["status"] == "diverged")
+    floors = [np.full(len(grid), run["trivial"].get(metric.name), float) for run in diverged]
+    scores, losses = np.vstack([values[:, _SCORE], *floors]), values[:, _LOSS]
+    mean, deviation = scores.mean(axis=0), scores.std(axis=0, ddof=min(1, len(scores) - 1))
+    timed = [machine_of(run) == cell.machine for run in runs]
+    seconds = values[timed, _SECONDS].mean(axis=0) if any(timed) else np.zeros(len(grid))
+    epochs = values[:, _EPOCH]
     return Learning(
-        epochs=runs[:, _EPOCH].max(axis=0) if clock == _EPOCH else runs[:, _EPOCH].mean(axis=0),
-        seconds=runs[timed, _SECONDS].mean(axis=0) if any(timed) else np.full(len(grid), np.nan),
-        loss=Band(np.median(loss, axis=0), loss.min(axis=0), loss.max(axis=0)),
-        accuracy=_around(accuracy.mean(axis=0), deviation),
+        epochs=epochs.max(axis=0) if clock == _EPOCH else epochs.mean(axis=0),
+        seconds=np.where(seconds < cell.tick, np.nan, seconds),
+        loss=Band(np.median(losses, axis=0), losses.min(axis=0), losses.max(axis=0)),
+        score=Band(mean, mean - deviation, mean + deviation),
     )
 
 
-def _history(run: Record) -> Array:
+def _history(run: Record, loss: str, score: str) -> Array:
     """One row for each field; a null becomes NaN."""
-    values = chain.from_iterable(map(itemgetter(*_FIELDS), run["history"]))
-    return np.fromiter(values, np.float64).reshape(-1, len(_FIELDS)).T
+    fields = ("epoch", "cpu_seconds", loss, score)
+    return np.array([[point.get(name) for point in run["history"]] for name in fields], float)
 
 
 def _at(grid: Array, history: Array, clock: int) -> Array:
@@ -69,19 +81,11 @@ def _at(grid: Array, history: Array, clock: int) -> Array:
     return np.array([np.interp(grid, history[clock], values) for values in history])
 
 
-def _around(accuracy: Array, deviation: Array) -> Band:
-    return Band(
-        accuracy, np.maximum(accuracy - deviation, 0), np.minimum(accuracy + deviation, 100)
-    )
-
-
-def ladder_curve(ladder: Ladder) -> tuple[Array, Band]:
-    """Final accuracy in % by the CPU time that each budget really took."""
-    rungs = ladder.points
-    means = np.array([rung.accuracy for rung in rungs], dtype=np.float64)
-    deviations = np.array([spread(list(rung.accuracies.values())) or 0.0 for rung in rungs])
-    seconds = np.array([rung.seconds for rung in rungs], dtype=np.float64)
-    return seconds, _around(100 * means, 100 * deviations)
+def score_band(cells: Sequence[Cell]) -> Band:
+    """Each cell's mean ± standard deviation."""
+    means = np.array([cell.score for cell in cells], float)
+    deviations = np.array([spread(list(cell.scores.values())) or 0.0 for cell in cells])
+    return Band(means, means - deviations, means + deviations)
 
 
 def profile_curves(arrivals: Sequence[Arrival]) -> dict[Method, tuple[Array, Array]]:

@@ -1,105 +1,94 @@
-"""Time to a target accuracy: ladders of budgets, the targets, and performance profiles."""
+"""Time to a target score: ladders of budgets, the targets, and ratios of times over data sets."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from statistics import fmean
+from functools import cached_property
 from typing import NamedTuple
 
-from lmbench.data.prepare.splits import MAX_VALIDATION_ROWS, VALIDATION_SHARE
-from lmbench.report.analysis.cells import Cell, Method, group_by, lm_kinds_of, numbers
-from lmbench.report.analysis.results import Results
-from lmbench.report.analysis.stats import wilson_lower_bound
+from lmbench.metrics import Metric
+from lmbench.report.analysis.grouping import Cell, Method, group_by, is_number
+from lmbench.report.analysis.scoring import target_near
+from lmbench.report.analysis.stats import DIGITS, geometric_mean
 
-# A mean of exact shares may fall a rounding error short of the target that it equals.
-ROUNDING = 1e-12
-# Validation rows come from the training part, and are often a little easier than test rows.
-ODDS_MARGIN = 0.2
+# They are there to show whether a network is worth it, and may be out of every network's reach.
+YARDSTICKS = ("linear", "boosting")
+# The speed of an entrant that misses a target, against one that meets it.
+MISS = 0.25
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Ladder:
     """One method on one data set at rising budgets, each a run of its own."""
 
     column: str
+    metric: Metric
     method: Method
     axis: str  # the setting that is the budget
     rungs: Sequence[Cell]
 
-    @property
-    def lm_kinds(self) -> frozenset[str]:
-        return lm_kinds_of(self.rungs)
-
-    @property
+    @cached_property
     def points(self) -> list[Cell]:
-        """The rungs that have both an accuracy and a time."""
-        return [rung for rung in self.rungs if rung.seconds is not None]
+        """The rungs that have both a score and a time."""
+        return [rung for rung in self.rungs if rung.scores and rung.seconds is not None]
+
+    def meets(self, score: float, target: float) -> bool:
+        return round(self.metric.gain(score, target), DIGITS) >= 0
 
     def first_to(self, target: float) -> Cell | None:
-        """The smallest budget whose final accuracy, averaged over seeds, meets the target."""
-        return next((r for r in self.points if meets(r.accuracy or 0, target)), None)
+        """The smallest budget whose final score, averaged over seeds, meets the target."""
+        return next((rung for rung in self.points if self.meets(rung.score or 0, target)), None)
 
 
-def meets(accuracy: float, target: float) -> bool:
-    return accuracy >= target - ROUNDING
+def cost_of(rung: Cell) -> float:
+    """Its time. Runs that use up one time budget differ only by where their last step ended."""
+    used_up = all(run["status"] == "out_of_time" for run in rung.timed)
+    seconds = rung.seconds or rung.tick
+    if rung.overran or not (used_up or seconds > rung.budget.seconds):
+        return seconds
+    return max(rung.time_budget or seconds, rung.tick)
 
 
 def find_ladders(cells: Sequence[Cell]) -> list[Ladder]:
     """Every method's ladder on each data set; most sweeps have ladders of one rung."""
-    ladders = []
-    scored = (cell for cell in cells if not cell.is_problem)
-    for (column, method, axis, _), rungs in group_by(scored, _ladder_of).items():
-        rungs.sort(key=lambda rung: rung.settings[axis] if axis else 0)
-        ladders.append(Ladder(column, method, axis, rungs))
-    return ladders
+    return [
+        Ladder(column, metric, method, axis, sorted(rungs, key=lambda rung: rung.budget))
+        for (column, method, axis, _), rungs in group_by(cells, _ladder_of).items()
+        if (metric := rungs[0].metric)
+    ]
 
 
 def _ladder_of(cell: Cell) -> tuple[str, Method, str, str]:
-    axes = [n for n in ("time_budget", "epochs") if isinstance(cell.settings.get(n), int | float)]
-    axis = axes[0] if axes else ""
+    axis = next((n for n in ("time_budget", "epochs") if is_number(cell.settings.get(n))), "")
     rest = sorted(item for item in cell.settings.items() if item[0] != axis)
     return cell.column, cell.method.without(axis), axis, repr(rest)
 
 
 class Target(NamedTuple):
-    accuracy: float
+    score: float
     source: str
 
 
-def find_targets(results: Results, given: float | None) -> dict[str, Target]:
-    """Each data set's target: the user's, else the plan's, else one from validation rows."""
-    targets = {}
-    planned = results.planned_targets
-    for column, cells in results.columns.items():
-        if given is not None:
-            targets[column] = Target(given, "--target-accuracy")
-        elif cells[0].dataset in planned:
-            targets[column] = Target(planned[cells[0].dataset], "plan")
-        elif searched := [cell for cell in cells if cell.validation_accuracy is not None]:
-            best = max(searched, key=lambda cell: cell.validation_accuracy or 0)
-            n_train = fmean(numbers(best.trained, "n_train"))
-            target = validation_target(best.validation_accuracy or 0, n_train)
-            targets[column] = Target(target, "validation")
-    return targets
+def rivals_target(ladders: Sequence[Ladder], baseline: Method | None) -> Target | None:
+    """On one data set: nearly the best mean test score of the baseline's rivals, at any budget."""
+    rivals = [ladder for ladder in ladders if ladder.method.unbudgeted != baseline]
+    networks = [ladder for ladder in rivals if ladder.method.trainer not in YARDSTICKS]
+    rungs = [rung for ladder in networks or rivals or ladders for rung in ladder.points]
+    best = max(rungs, key=lambda rung: rung.merit, default=None)
+    if not best or best.score is None:
+        return None
+    metric = ladders[0].metric
+    if best.trivial is not None and round(metric.gain(best.score, best.trivial), DIGITS) <= 0:
+        return None
+    return Target(target_near(metric, best.score, best.trivial), "rivals")
 
 
-def validation_target(best: float, n_train: float) -> float:
-    """The best validation accuracy, less what luck and easier rows may have added to it.
-
-    It is the best of many trials, so test rows would seldom confirm it as it stands.
-    """
-    n_validation = max(1, min(round(n_train * VALIDATION_SHARE), MAX_VALIDATION_ROWS))
-    cautious = min(wilson_lower_bound(best, n_validation), best - ODDS_MARGIN * best * (1 - best))
-    return max(0, math.floor(1000 * cautious)) / 1000
-
-
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Arrival:
     """When a ladder reached its data set's target, if it did."""
 
     ladder: Ladder
     target: Target
-    rung: Cell | None
 
     @property
     def column(self) -> str:
@@ -109,38 +98,85 @@ class Arrival:
     def method(self) -> Method:
         return self.ladder.method
 
+    @cached_property
+    def rung(self) -> Cell | None:
+        return self.ladder.first_to(self.target.score)
+
     @property
+    def is_bound(self) -> bool:
+        """Whether its time is only an upper bound: nothing shorter was run, or could be timed."""
+        rung = self.rung
+        return rung is not None and (rung is self.ladder.points[0] or rung.is_below_tick)
+
+    @property
+    def rung_seconds(self) -> float:
+        return cost_of(self.rung) if self.rung else math.inf
+
+    @cached_property
     def seconds(self) -> float:
-        return math.inf if self.rung is None else self.rung.seconds or 0.0
-
-
-def find_arrivals(ladders: Sequence[Ladder], targets: dict[str, Target]) -> list[Arrival]:
-    return [
-        Arrival(ladder, target, ladder.first_to(target.accuracy))
-        for ladder in ladders
-        if (target := targets.get(ladder.column))
-    ]
+        """Interpolated, on a log scale, between the rung that met the target and the one below."""
+        if self.rung is None or self.is_bound:
+            return self.rung_seconds
+        below = self.ladder.points[self.ladder.points.index(self.rung) - 1]
+        short, reached = below.score or 0, self.rung.score or 0
+        share = min(1, (self.target.score - short) / (reached - short))
+        start = min(cost_of(below), self.rung_seconds)
+        return start * (self.rung_seconds / start) ** share
 
 
 def performance_ratios(arrivals: Sequence[Arrival]) -> dict[Method, list[float]]:
-    """Dolan and Moré's ratios: a method's time over the best time, on each data set, sorted.
+    """Dolan and Moré's ratios: a method's rung over the soonest rung, on each data set, sorted.
 
     A miss, or a data set that the method did not run on, is infinite.
     """
     columns = group_by(arrivals, lambda arrival: arrival.column)
-    best = {column: min(a.seconds for a in group) for column, group in columns.items()}
+    best = {column: min(a.rung_seconds for a in group) for column, group in columns.items()}
     ratios = {}
     for method, own in group_by(arrivals, lambda arrival: arrival.method).items():
-        seconds = {arrival.column: arrival.seconds for arrival in own}
-        ratios[method] = sorted(_ratio(seconds.get(c, math.inf), best[c]) for c in columns)
+        reached = {a.column: a.rung_seconds / best[a.column] for a in own if a.rung}
+        ratios[method] = sorted(round(reached.get(c, math.inf), DIGITS) for c in columns)
     return ratios
-
-
-def _ratio(seconds: float, best: float) -> float:
-    if seconds == best < math.inf:
-        return 1.0
-    return seconds / best if 0 < best < math.inf else math.inf
 
 
 def share_within(ratios: Sequence[float], factor: float) -> float:
     return sum(ratio <= factor and ratio < math.inf for ratio in ratios) / len(ratios)
+
+
+Times = Mapping[str, float]  # to the target, by data set
+
+
+class Pace(NamedTuple):
+    """One method's times to the targets of several data sets."""
+
+    times: Times
+
+    @property
+    def reached(self) -> list[float]:
+        return [seconds for seconds in self.times.values() if seconds < math.inf]
+
+    @property
+    def seconds(self) -> float | None:
+        return geometric_mean(self.reached)
+
+    def speed_against(self, other: "Pace") -> float | None:
+        """The geometric mean of how many times as fast it is, on the data sets that both ran."""
+        shared = [column for column in self.times if column in other.times]
+        return geometric_mean([_speed(self.times[c], other.times[c]) for c in shared])
+
+
+def _speed(seconds: float, other: float) -> float:
+    if seconds == other:
+        return 1.0
+    return MISS if seconds == math.inf else 1 / MISS if other == math.inf else other / seconds
+
+
+def find_paces(arrivals: Sequence[Arrival]) -> dict[Method, Pace]:
+    ran = (arrival for arrival in arrivals if any(rung.runs for rung in arrival.ladder.rungs))
+    own = group_by(ran, lambda arrival: arrival.method.unbudgeted)
+    return {method: Pace({a.column: a.seconds for a in group}) for method, group in own.items()}
+
+
+def best_of(paces: Sequence[Pace]) -> Pace:
+    """The shortest time on each data set."""
+    times = group_by((item for pace in paces for item in pace.times.items()), lambda item: item[0])
+    return Pace({column: min(seconds for _, seconds in own) for column, own in times.items()})

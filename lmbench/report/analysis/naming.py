@@ -1,27 +1,24 @@
 """Names for rows and columns: as short as they can be while they still tell cells apart."""
 
-import json
+import math
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from typing import Any
 
-from lmbench.report.analysis.cells import Cell, group_by
+from lmbench.options import value_text
+from lmbench.report.analysis.grouping import Cell, group_by, is_number
 
 # Every pair has these, with the same default. Where two pairs differ in one, their names say so.
-CONDITIONS = ("epochs", "time_budget", "hidden", "multiclass", "split", "trials", "threads")
+CONDITIONS = (
+    *("epochs", "time_budget", "hidden", "activation", "multiclass", "class_weight"),
+    *("split", "trials", "threads"),
+)
+# They are part of mini-batch LM. Any other optimizer is another method with them.
+AIDS = ("whiten", "skip")
 
 
-def setting_text(value: object) -> str:
-    """A setting as one would type it."""
-    if isinstance(value, str):
-        return value
-    if isinstance(value, float):
-        return repr(value).removesuffix(".0")
-    if isinstance(value, list | tuple):
-        return ",".join(map(setting_text, value)) or "none"
-    return "none" if value is None else json.dumps(value, sort_keys=True)
-
-
-def is_searched(value: object) -> bool:
+def is_space(value: object) -> bool:
     return value == "search" or isinstance(value, dict)
 
 
@@ -35,12 +32,13 @@ def named(cells: Sequence[Cell]) -> list[Cell]:
     for method, group in group_by(cells, lambda cell: cell.method).items():
         names = _telling(group, conditions[_compared_with(group[0])])
         for cell in sorted(group, key=lambda cell: _order(cell, names)):
-            result.append(replace(cell, method=method._replace(variant=_variant(cell, names))))
+            variant = tuple(sorted((dict(_variant(cell, names)) | _aids(cell, names)).items()))
+            result.append(replace(cell, method=method._replace(variant=variant)))
     return result
 
 
-def _compared_with(cell: Cell) -> tuple[str | None, bool]:
-    return cell.method.label, cell.is_problem
+def _compared_with(cell: Cell) -> tuple[str | None, bool, str | None]:
+    return cell.method.label, cell.is_problem, cell.method.trainer
 
 
 def _with_columns(cells: Sequence[Cell]) -> list[Cell]:
@@ -72,8 +70,10 @@ def _telling(cells: Sequence[Cell], conditions: set[str]) -> list[str]:
         rest = [other for other in names if other != name]
         if len({(cell.column, _variant(cell, rest)) for cell in cells}) < len(cells):
             continue
-        follows_tuning = "trials" in rest and any(is_searched(c.settings.get(name)) for c in cells)
-        if follows_tuning or _count_rows(cells, rest) < _count_rows(cells, names):
+        is_tunings = name == "metric" or any(is_space(cell.settings.get(name)) for cell in cells)
+        if (is_tunings and "trials" in rest) or _count_rows(cells, rest) < _count_rows(
+            cells, names
+        ):
             names = rest
     for name in sorted(conditions - own):
         if _count_rows(cells, [*names, name]) == _count_rows(cells, names):
@@ -86,17 +86,27 @@ def _count_rows(cells: Sequence[Cell], names: Sequence[str]) -> int:
 
 
 def _variant(cell: Cell, names: Sequence[str]) -> tuple[tuple[str, str], ...]:
-    return tuple((name, setting_text(cell.settings.get(name))) for name in names)
+    return tuple((name, value_text(cell.settings[name])) for name in names if name in cell.settings)
 
 
-def _order(cell: Cell, names: Sequence[str]) -> list[tuple[float, str]]:
+def _aids(cell: Cell, shown: Sequence[str]) -> dict[str, str]:
+    aids = () if cell.method.optimizer == "lm" else AIDS
+    used = {name: cell.settings[name] for name in aids if cell.settings.get(name)}
+    return {
+        name: "tuned" if is_space(value) else value_text(value)
+        for name, value in used.items()
+        if name not in shown
+    }
+
+
+def _order(cell: Cell, names: Sequence[str]) -> list[tuple[list[float], str]]:
     values = (cell.settings.get(name) for name in names)
-    return [(v, "") if isinstance(v, int | float) else (-1, setting_text(v)) for v in values]
+    return [_place(value) for value in values]
 
 
-def budget_text(cell: Cell) -> str:
-    epochs = cell.settings.get("epochs")
-    limits = [] if cell.time_budget is None else [f"{setting_text(cell.time_budget)} s"]
-    if isinstance(epochs, int | float):
-        limits.append(f"{setting_text(epochs)} epoch{'' if epochs == 1 else 's'}")
-    return " or ".join(limits) or f"{epochs} epochs"
+def _place(value: Any) -> tuple[list[float], str]:
+    """Numbers, multiples and layer sizes rise, and words come before them."""
+    if isinstance(value, str) and re.fullmatch(r"\d+(\.\d+)?(e[-+]\d+)?x", value):
+        return [math.inf, float(value[:-1])], ""
+    parts = value if isinstance(value, list) else [value]
+    return (parts, "") if all(map(is_number, parts)) else ([], value_text(value))

@@ -5,14 +5,15 @@ from functools import partial
 from itertools import pairwise
 from typing import NamedTuple
 
-from lmbench.report.analysis.cells import Cell, lm_kinds_of
+from lmbench.report.analysis.grouping import Cell, traits_of
 from lmbench.report.analysis.ladders import find_ladders
 from lmbench.report.paper import verdicts
 from lmbench.report.paper.study import BFGS, DESCENTS, TUNED_SGD, Role, Study, Subject
 from lmbench.report.paper.tables import subject_grid
 from lmbench.report.paper.verdicts import NO_RUNS, UNDECIDED, Verdict
-from lmbench.report.render.entries import gaps_text, kinds_text
-from lmbench.report.render.table import CsvRow, Entry, Grid, Line, Table, join
+from lmbench.report.render.exhibit import CsvRow, Exhibit, Grid, Item, Line
+from lmbench.report.render.items import lm_kind
+from lmbench.report.render.wording import gaps_text, join
 
 HINGE_LM, CE_SGD = Role("hinge/lm"), Role("ce/sgd")
 OPT1, OPT2, OPT3, OPT4 = (Role(f"opt{number}/lm") for number in (1, 2, 3, 4))
@@ -101,8 +102,8 @@ NOTES = (
     "not claimed: the paper makes no such claim for this data set.",
 )
 EVIDENCE_NOTE = (
-    "In brackets: 95% intervals. Those of accuracies have Nadeau and Bengio's correction, and on "
-    "an official split cover seeds alone. In claim 1 they run from the first budget whose interval "
+    "In brackets: 95% intervals. Those of differences in accuracy allow for the limited number "
+    "of rows. In claim 1 they run from the first budget whose interval "
     "reaches the target to the first whose whole interval does."
 )
 
@@ -113,23 +114,23 @@ class Judged(NamedTuple):
     verdict: Verdict
 
     @property
-    def lm_kinds(self) -> frozenset[str]:
-        return lm_kinds_of(self.verdict.cells)
+    def lm_kind(self) -> str:
+        return lm_kind(traits_of(self.verdict.cells))
 
     @property
-    def entry(self) -> Entry:
+    def item(self) -> Item:
         remark = "" if self.claim.covers(self.subject) else "not claimed"
-        return Entry(self.verdict.outcome, None, remark)
+        return Item(self.verdict.outcome, None, remark)
 
     @property
     def evidence(self) -> str:
         cells = dict.fromkeys(self.verdict.cells)
         gaps = join(f"{c.method.name}: {gaps_text(c.gaps)}" for c in cells if c.gaps)
-        kind = f"lm was {kinds_text(self.lm_kinds)}" if self.lm_kinds else ""
+        kind = f"lm was {self.lm_kind}" if self.lm_kind else ""
         return "; ".join(filter(None, [self.verdict.evidence, kind, gaps]))
 
 
-def claim_tables(study: Study) -> list[Table]:
+def claim_exhibits(study: Study) -> list[Exhibit]:
     """The verdicts at a glance, and each with its evidence."""
     sections = [
         [[Judged(claim, s, claim.judge(s)) for s in subjects] for claim in claims]
@@ -142,28 +143,24 @@ def claim_tables(study: Study) -> list[Table]:
     evidence_rows = [{**_row(one), "evidence": one.evidence} for one in judged]
     overview, evidence = list(map(_overview, sections)), list(map(_evidence, by_claim))
     return [
-        Table("paper-claims", "The papers' claims", overview, verdict_rows, NOTES),
-        Table(
+        Exhibit("paper-claims", "The papers' claims", overview, verdict_rows, NOTES),
+        Exhibit(
             "paper-evidence", "Evidence for the verdicts", evidence, evidence_rows, [EVIDENCE_NOTE]
         ),
     ]
 
 
 def _overview(section: Sequence[Sequence[Judged]]) -> Grid:
-    lines = [Line([Entry(row[0].claim.title), *(one.entry for one in row)]) for row in section]
-    kinds = [kinds_text(lm_kinds_of(column)) for column in zip(*section, strict=True)]
+    lines = [Line([Item(row[0].claim.title), *(one.item for one in row)]) for row in section]
+    columns = zip(*section, strict=True)
+    kinds = [lm_kind(traits_of(c for one in own for c in one.verdict.cells)) for own in columns]
     if any(kinds):
-        lines.append(Line([Entry("kind of lm"), *map(Entry, kinds)]))
+        lines.append(Line([Item("kind of lm"), *map(Item, kinds)]))
     return subject_grid("claim", [one.subject for one in section[0]], lines)
 
 
 def _evidence(row: Sequence[Judged]) -> Grid:
-    lines = [
-        Line(
-            [Entry(one.subject.published.title), one.entry, Entry(one.evidence)], one.subject.column
-        )
-        for one in row
-    ]
+    lines = [Line([Item(one.subject.column), one.item, Item(one.evidence)]) for one in row]
     return Grid(["data set", "verdict", "evidence"], lines, row[0].claim.title)
 
 
@@ -174,5 +171,5 @@ def _row(one: Judged) -> CsvRow:
         "dataset": one.subject.column,
         "verdict": one.verdict.outcome,
         "claimed": one.claim.covers(one.subject),
-        "lm_kind": kinds_text(one.lm_kinds),
+        "lm_kind": one.lm_kind,
     }

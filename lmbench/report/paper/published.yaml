@@ -5,7 +5,6 @@
 # hinge loss function", Neural Networks, 2021, doi:10.1016/j.neunet.2021.07.010 (CC BY-NC 4.0).
 datasets:
   iris:
-    title: Iris
     figure: 3
     size: small
     shape: {features: 4, network: 50-35-3, training rows: 105, test rows: 35, classes: 3}
@@ -14,7 +13,6 @@ datasets:
        hinge/sgd: 77.45, hinge/cg: 43.27, hinge/lbfgs: 62.73, hinge/lm: 75.55}
     seconds: {hinge/sgd: 0.00194, hinge/cg: 0.0087, hinge/lbfgs: 0.127, hinge/lm: 0.00573}
   glass:
-    title: Glass
     figure: 2
     size: small
     shape: {features: 9, network: 50-35-6, training rows: 150, test rows: 64, classes: 6}
@@ -23,7 +21,6 @@ datasets:
        hinge/sgd: 62.74, hinge/cg: 23.68, hinge/lbfgs: 35.77, hinge/lm: 66.15}
     seconds: {hinge/sgd: 0.00453, hinge/cg: 0.0675, hinge/lbfgs: 0.189, hinge/lm: 0.167}
   pendigits:
-    title: PenDigit
     figure: 4
     size: small
     shape: {features: 16, network: 50-35-2, training rows: 2924, test rows: 1253, classes: 2}
@@ -32,7 +29,6 @@ datasets:
        hinge/sgd: 93.62, hinge/cg: 74.46, hinge/lbfgs: 78.83, hinge/lm: 89.46}
     seconds: {hinge/sgd: 0.245, hinge/cg: 2.453, hinge/lbfgs: 16.78, hinge/lm: 1.976}
   vehicle:
-    title: Vehicle
     figure: 5
     size: medium
     shape: {features: 18, network: 50-35-4, training rows: 7695, test rows: 3297, classes: 4}
@@ -41,7 +37,6 @@ datasets:
        hinge/sgd: 25.2, hinge/cg: 12.66, hinge/lbfgs: 14.85, hinge/lm: 31.27}
     seconds: {hinge/sgd: 1.687, hinge/cg: 5.674, hinge/lbfgs: 25.46, hinge/lm: 12.34}
   abalone:
-    title: Abalone
     figure: 1
     size: small
     shape: {features: 8, network: 50-35-28, training rows: 593, test rows: 253, classes: 28}
@@ -50,7 +45,6 @@ datasets:
        hinge/sgd: 31.83, hinge/cg: 5.97, hinge/lbfgs: 31.83, hinge/lm: 31.83}
     seconds: {hinge/sgd: 0.00786, hinge/cg: 0.0885, hinge/lbfgs: 0.276, hinge/lm: 0.0674}
   mnist_784:
-    title: MNIST
     figure: 7
     size: large
     shape: {features: 784, network: 200-70-10, training rows: 60000, test rows: 10000, classes: 10}
@@ -59,7 +53,6 @@ datasets:
        hinge/sgd: 70.42, hinge/cg: 75.56, hinge/lbfgs: 82.34, hinge/lm: 97.34}
     seconds: {hinge/sgd: 196.645, hinge/cg: 588.363, hinge/lbfgs: 1087.463, hinge/lm: 323.234}
   imdb:
-    title: IMDB
     figure: 6
     size: large
     shape: {features: 50, network: 50-35-2, training rows: 25000, test rows: 25000, classes: 2}

@@ -8,12 +8,13 @@ from typing import Any, NamedTuple
 
 import yaml
 
-from lmbench.report.analysis.cells import Cell
-from lmbench.report.analysis.results import Results
+from lmbench.metrics import METRICS
+from lmbench.report.analysis.arrange import Results
+from lmbench.report.analysis.grouping import Cell
 
 
 class Role(NamedTuple):
-    """A column of a paper's table: a pair in one of the preset's groups."""
+    """A column of a paper's exhibit: a pair in one of the preset's groups."""
 
     pair: str
     label: str = "paper"
@@ -25,7 +26,7 @@ class Role(NamedTuple):
         return f"{self.pair} ({', '.join(details)})" if details else self.pair
 
     def is_played_by(self, cell: Cell) -> bool:
-        named = (cell.method.pair, cell.method.label) == (self.pair, self.label)
+        named = (cell.method.entrant, cell.method.label) == (self.pair, self.label)
         return named and self.multiclass in (None, cell.settings.get("multiclass"))
 
 
@@ -43,7 +44,6 @@ DESCENTS = (Role("gd", "line search"), Role("gd", "fixed rate"))
 
 @dataclass(frozen=True)
 class Published:
-    title: str
     figure: int | None = None
     size: str | None = None
     shape: Mapping[str, int | str] = field(default_factory=dict)
@@ -80,10 +80,11 @@ def _published() -> dict[str, Any]:
 
 def find_study(results: Results) -> Study:
     """Where sweeps with different settings share the folder, the newest one's cells come first."""
-    known = _published()
+    known, accuracy = _published(), METRICS["accuracy"]
+    targets = results.planned_targets(accuracy)
     age = {
         (run.key, run.label): index
-        for index, manifest in enumerate(results.manifests)
+        for index, manifest in enumerate(results.tally.manifests)
         for run in manifest.runs
     }
     datasets, problems = [], []
@@ -91,13 +92,12 @@ def find_study(results: Results) -> Study:
         name = cells[0].dataset
         cells = sorted(cells, key=lambda cell: -_newest(cell, age))
         if cells[0].is_problem:
-            published = Published(column, seconds=known["problems"].get(name, {}))
+            published = Published(seconds=known["problems"].get(name, {}))
             problems.append(Subject(column, cells, published, None))
-        else:
-            numbers = known["datasets"].get(name, {})
-            title = numbers.get("title", name) if column == name else column
-            published = Published(**{**numbers, "title": title})
-            datasets.append(Subject(column, cells, published, results.planned_targets.get(name)))
+        elif cells[0].metric and cells[0].metric.task == accuracy.task:
+            published = Published(**known["datasets"].get(name, {}))
+            cells = [cell.under(accuracy) for cell in cells]
+            datasets.append(Subject(column, cells, published, targets.get(name)))
     order = {name: index for index, name in enumerate(known["datasets"])}
     datasets.sort(key=lambda subject: order.get(subject.cells[0].dataset, len(order)))
     return Study(datasets, problems)

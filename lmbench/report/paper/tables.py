@@ -2,20 +2,19 @@
 
 from collections.abc import Callable, Sequence
 
-from lmbench.report.analysis.cells import Cell, mean_of, numbers
-from lmbench.report.analysis.naming import budget_text
+from lmbench.report.analysis.grouping import Cell, mean_of, numbers
 from lmbench.report.paper import study as roles
 from lmbench.report.paper.study import Role, Study, Subject
-from lmbench.report.render import entries
-from lmbench.report.render.basic_tables import MICROSECOND, machine_name, seeds_note
-from lmbench.report.render.table import BLANK, CsvRow, Entry, Grid, Line, Table, join
+from lmbench.report.render import items
+from lmbench.report.render.exhibit import BLANK, NOTHING, CsvRow, Exhibit, Grid, Item, Line
+from lmbench.report.render.items import MICROSECOND, machine_name, seeds_note
+from lmbench.report.render.wording import budget_text, join
 
 CREDIT = "paper: as published by Ozyildirim and Kiran (2021)."
 SHAPE = ("features", "network", "training rows", "test rows", "classes")
-NOT_RUN = Entry("–")
 
 
-def paper_tables(study: Study) -> list[Table]:
+def paper_exhibits(study: Study) -> list[Exhibit]:
     tables = []
     if datasets := study.datasets:
         losses = (*roles.LOSS_ROLES, *roles.EXTRA_LOSS_ROLES)
@@ -31,18 +30,16 @@ def paper_tables(study: Study) -> list[Table]:
 
 def subject_grid(corner: str, subjects: Sequence[Subject], lines: Sequence[Line]) -> Grid:
     """A grid with a column for each data set."""
-    header = [corner, *(subject.published.title for subject in subjects)]
-    columns = {index: subject.column for index, subject in enumerate(subjects, 1)}
-    return Grid(header, lines, column_datasets=columns)
+    return Grid([corner, *(subject.column for subject in subjects)], lines)
 
 
-def _beside(entry: Entry, published: str | None) -> Entry:
-    return entry._replace(remark=join([entry.remark, published or ""]))
+def _beside(item: Item, published: str | None) -> Item:
+    return item._replace(remark=join([item.remark, published or ""]))
 
 
 def _shape(subject: Subject) -> dict[str, int | str]:
     cells = [*subject.all_in(Role("hinge/lm")), *subject.cells]
-    run = next((run for cell in cells for run in cell.completed), None)
+    run = next((run for c in cells if not c.method.trainer for run in c.completed), None)
     if run is None:
         return {}
     network = "-".join(map(str, [*run["chosen"]["hidden"], run["n_classes"]]))
@@ -50,19 +47,19 @@ def _shape(subject: Subject) -> dict[str, int | str]:
     return {name: size for name, size in zip(SHAPE, sizes, strict=True) if size is not None}
 
 
-def _shape_entry(name: str, ours: dict[str, int | str], subject: Subject) -> Entry:
+def _shape_item(name: str, ours: dict[str, int | str], subject: Subject) -> Item:
     theirs = subject.published.shape.get(name)
-    return Entry(str(ours.get(name, "–")), remark=f"paper {theirs}" if theirs else "")
+    return Item(str(ours.get(name, "–")), remark=f"paper {theirs}" if theirs else "")
 
 
-def _shapes(subjects: Sequence[Subject]) -> Table:
+def _shapes(subjects: Sequence[Subject]) -> Exhibit:
     ours = [_shape(subject) for subject in subjects]
     lines = []
     for name in SHAPE:
-        across = [_shape_entry(name, own, s) for own, s in zip(ours, subjects, strict=True)]
-        lines.append(Line([Entry(name), *across]))
+        across = [_shape_item(name, own, s) for own, s in zip(ours, subjects, strict=True)]
+        lines.append(Line([Item(name), *across]))
     lines.append(
-        Line([Entry("size in the paper"), *(Entry(s.published.size or "") for s in subjects)])
+        Line([Item("size in the paper"), *(Item(s.published.size or "") for s in subjects)])
     )
     rows: list[CsvRow] = [
         {
@@ -76,12 +73,12 @@ def _shapes(subjects: Sequence[Subject]) -> Table:
         for subject, own in zip(subjects, ours, strict=True)
     ]
     notes = [
-        f"{CREDIT} Its row counts for Vehicle, Abalone "
-        "and PenDigit belong to one another, and its PenDigit has two classes, not ten.",
+        f"{CREDIT} Its row counts for vehicle, abalone "
+        "and pendigits belong to one another, and its pendigits has two classes, not ten.",
         "Our features are the network's inputs, after categories are encoded.",
     ]
     grid = subject_grid("", subjects, lines)
-    return Table("paper-table-1", "Table 1: data sets and networks", [grid], rows, notes)
+    return Exhibit("paper-table-1", "Table 1: data sets and networks", [grid], rows, notes)
 
 
 def _played(subjects: Sequence[Subject], columns: Sequence[Role]) -> list[Cell]:
@@ -89,20 +86,16 @@ def _played(subjects: Sequence[Subject], columns: Sequence[Role]) -> list[Cell]:
 
 
 def _budget(cells: Sequence[Cell]) -> str:
-    return " or ".join(dict.fromkeys(map(budget_text, cells))) or "training"
+    return " or ".join(dict.fromkeys(budget_text(cell.budget) for cell in cells)) or "training"
 
 
 def _lines(
     subjects: Sequence[Subject],
     columns: Sequence[Role],
-    entry: Callable[[Subject, Role, Cell | None], Entry],
+    item: Callable[[Subject, Role, Cell | None], Item],
 ) -> list[Line]:
     return [
-        Line(
-            [Entry(s.published.title), *(entry(s, role, s.cell(role)) for role in columns)],
-            s.column,
-        )
-        for s in subjects
+        Line([Item(s.column), *(item(s, role, s.cell(role)) for role in columns)]) for s in subjects
     ]
 
 
@@ -112,7 +105,7 @@ def _rows(
     fields: Callable[[Subject, Role, Cell], CsvRow],
 ) -> list[CsvRow]:
     return [
-        {**entries.cell_fields(cell), **fields(subject, role, cell), **entries.gap_fields(cell)}
+        {**items.cell_fields(cell), **fields(subject, role, cell), **items.gap_fields(cell)}
         for subject in subjects
         for role in columns
         if (cell := subject.cell(role))
@@ -123,33 +116,31 @@ def _published_accuracy(subject: Subject, role: Role) -> float | None:
     return subject.published.accuracy.get(role.pair) if role.label == "paper" else None
 
 
-def _accuracy_entry(subject: Subject, role: Role, cell: Cell | None) -> Entry:
+def _accuracy_item(subject: Subject, role: Role, cell: Cell | None) -> Item:
     theirs = _published_accuracy(subject, role)
-    ours = entries.accuracy_entry(cell) if cell else NOT_RUN
+    ours = items.score_item(cell) if cell else NOTHING
     return _beside(ours, None if theirs is None else f"paper {theirs:.2f}")
 
 
 def _accuracy_fields(subject: Subject, role: Role, cell: Cell) -> CsvRow:
     theirs = _published_accuracy(subject, role)
-    return {**entries.accuracy_fields(cell), "paper_accuracy": theirs and theirs / 100}
+    return {**items.score_fields(cell), "paper_accuracy": theirs and theirs / 100}
 
 
 def _accuracies(
     number: int, topic: str, subjects: Sequence[Subject], columns: Sequence[Role]
-) -> Table:
+) -> Exhibit:
     cells = _played(subjects, columns)
     lines = [
-        line._replace(
-            entries=[line.entries[0], entries.majority_entry(subject.cells), *line.entries[1:]]
-        )
-        for line, subject in zip(_lines(subjects, columns, _accuracy_entry), subjects, strict=True)
+        line._replace(items=[line.items[0], items.trivial_item(subject.cells), *line.items[1:]])
+        for line, subject in zip(_lines(subjects, columns, _accuracy_item), subjects, strict=True)
     ]
-    grid = Grid(["data set", "majority rate", *(role.title for role in columns)], lines, keys=2)
+    grid = Grid(["data set", "trivial guess", *(role.title for role in columns)], lines, keys=2)
     title = f"Table {number}: accuracy with {topic} after {_budget(cells)}"
-    notes = [entries.ACCURACY_NOTE, seeds_note(cells) if cells else ""]
+    notes = [*items.score_notes(cells), seeds_note(cells)] if cells else []
     notes.append(f"{CREDIT} Columns without it are not in the paper.")
     rows = _rows(subjects, columns, _accuracy_fields)
-    return Table(f"paper-table-{number}", title, [grid], rows, notes)
+    return Exhibit(f"paper-table-{number}", title, [grid], rows, notes)
 
 
 def _published_seconds(subject: Subject, role: Role) -> float | None:
@@ -157,16 +148,16 @@ def _published_seconds(subject: Subject, role: Role) -> float | None:
     return None if extra else subject.published.seconds.get(role.pair)
 
 
-def _time_entry(subject: Subject, role: Role, cell: Cell | None) -> Entry:
+def _time_item(subject: Subject, role: Role, cell: Cell | None) -> Item:
     theirs = _published_seconds(subject, role)
-    ours = entries.time_entry(cell, cell.machine) if cell else NOT_RUN
+    ours = items.time_item(cell, cell.machine) if cell else NOTHING
     return _beside(ours, None if theirs is None else f"paper's machine {theirs}")
 
 
 def _time_fields(subject: Subject, role: Role, cell: Cell) -> CsvRow:
     return {
         "seeds": len(cell.timed),
-        **entries.summary_fields("cpu_seconds", numbers(cell.timed, "cpu_seconds")),
+        **items.time_fields("cpu_seconds", numbers(cell.timed, "cpu_seconds"), cell.tick),
         "epochs_mean": mean_of(cell.timed, "epochs"),
         "seconds_on_papers_machine": _published_seconds(subject, role),
     }
@@ -180,22 +171,22 @@ def _machines_note(cells: Sequence[Cell]) -> str:
     )
 
 
-def _times(subjects: Sequence[Subject], columns: Sequence[Role]) -> Table:
+def _times(subjects: Sequence[Subject], columns: Sequence[Role]) -> Exhibit:
     cells = _played(subjects, columns)
     header = ["data set", *(role.title for role in columns)]
-    grid = Grid(header, _lines(subjects, columns, _time_entry))
-    notes = [entries.TIME_NOTE, "A run that converges or stalls ends early.", _machines_note(cells)]
+    grid = Grid(header, _lines(subjects, columns, _time_item))
+    notes = [items.TIME_NOTE, "A run that converges or stalls ends early.", _machines_note(cells)]
     title = f"Table 4: CPU seconds with the hinge loss for {_budget(cells)}"
-    return Table("paper-table-4", title, [grid], _rows(subjects, columns, _time_fields), notes)
+    return Exhibit("paper-table-4", title, [grid], _rows(subjects, columns, _time_fields), notes)
 
 
-def _solve_entry(subject: Subject, role: Role, cell: Cell | None) -> Entry:
+def _solve_item(subject: Subject, role: Role, cell: Cell | None) -> Item:
     if cell is None:
-        return NOT_RUN
+        return NOTHING
     ends = " or ".join(sorted({run["status"] for run in cell.completed}))
     iterations = mean_of(cell.completed, "epochs")
     outcome = None if iterations is None else f"{iterations:g} iterations, {ends}"
-    return _beside(entries.time_entry(cell, cell.machine, MICROSECOND), outcome)
+    return _beside(items.time_item(cell, cell.machine, MICROSECOND), outcome)
 
 
 def _solve_fields(subject: Subject, role: Role, cell: Cell) -> CsvRow:
@@ -204,13 +195,13 @@ def _solve_fields(subject: Subject, role: Role, cell: Cell) -> CsvRow:
     return {**_time_fields(subject, role, cell), **outcome}
 
 
-def _bfgs(subjects: Sequence[Subject]) -> Table:
+def _bfgs(subjects: Sequence[Subject]) -> Exhibit:
     columns = (roles.BFGS, *roles.DESCENTS)
     lines = []
-    for line, subject in zip(_lines(subjects, columns, _solve_entry), subjects, strict=True):
+    for line, subject in zip(_lines(subjects, columns, _solve_item), subjects, strict=True):
         theirs = [subject.published.seconds.get(optimizer) for optimizer in ("bfgs", "gd")]
-        beside = [Entry(f"{s / MICROSECOND:.0f}", s) if s else BLANK for s in theirs]
-        lines.append(line._replace(entries=[*line.entries, *beside]))
+        beside = [Item(f"{s / MICROSECOND:.0f}", s) if s else BLANK for s in theirs]
+        lines.append(line._replace(items=[*line.items, *beside]))
     header = ["problem", *(role.title for role in columns)]
     header += ["bfgs on the paper's machine", "gd on the paper's machine"]
     notes = [
@@ -222,4 +213,4 @@ def _bfgs(subjects: Sequence[Subject]) -> Table:
     ]
     title = "The BFGS paper's Table 1: BFGS against gradient descent"
     rows = _rows(subjects, columns, _solve_fields)
-    return Table("bfgs-table-1", title, [Grid(header, lines)], rows, notes)
+    return Exhibit("bfgs-table-1", title, [Grid(header, lines)], rows, notes)

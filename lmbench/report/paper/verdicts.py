@@ -4,13 +4,15 @@ import math
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from lmbench.report.analysis.cells import Cell, mean_of, numbers
-from lmbench.report.analysis.contests import accuracy_difference
-from lmbench.report.analysis.ladders import Ladder, meets
-from lmbench.report.analysis.stats import ALPHA, Estimate, estimate, holm
-from lmbench.report.render.entries import NO_INTERVAL, count, points_interval, significant
+from lmbench.report.analysis.contests import lead_of, sampling_of
+from lmbench.report.analysis.grouping import Cell, mean_of, numbers
+from lmbench.report.analysis.ladders import Ladder
+from lmbench.report.analysis.stats import ALPHA, Estimate, Sampling, estimate, holm
+from lmbench.report.render.wording import NO_INTERVAL, count, significant
 
 HOLDS, FAILS, UNDECIDED = "holds", "doesn't hold", "undecided"
+# A record keeps five digits of a time.
+TIME_STEP = 1e-4
 
 
 class Verdict(NamedTuple):
@@ -39,7 +41,7 @@ def _judge(
     if len(effects) < len(orders):
         return NO_RUNS
     evidence = (
-        describe(first.method.pair, second.method.pair, effect)
+        describe(first.method.entrant, second.method.entrant, effect)
         for (first, second), effect in zip(orders, effects, strict=True)
     )
     cells = [cell for order in orders for cell in order]
@@ -48,11 +50,12 @@ def _judge(
 
 def more_accurate(orders: Sequence[tuple[Cell, Cell]]) -> Verdict:
     """Is the first of each two cells the more accurate?"""
-    return _judge(orders, accuracy_difference, _lead_text)
+    return _judge(orders, lead_of, _lead_text)
 
 
 def _lead_text(first: str, second: str, lead: Estimate) -> str:
-    return f"{first} − {second}: {100 * lead.mean:+z.2f} points ({points_interval(lead)})"
+    interval = f"{100 * lead.low:+.2f} to {100 * lead.high:+.2f}" if lead.n > 1 else NO_INTERVAL
+    return f"{first} − {second}: {100 * lead.mean:+z.2f} points ({interval})"
 
 
 def faster(orders: Sequence[tuple[Cell, Cell]]) -> Verdict:
@@ -62,11 +65,12 @@ def faster(orders: Sequence[tuple[Cell, Cell]]) -> Verdict:
 
 def _log_time_ratio(quick: Cell, slow: Cell) -> Estimate | None:
     first, second = (
-        {run["seed"]: math.log(time) for run in cell.timed if (time := run["cpu_seconds"])}
+        {run["seed"]: math.log(max(run["cpu_seconds"] or 0, cell.tick)) for run in cell.timed}
         for cell in (quick, slow)
     )
     seeds = sorted(first.keys() & second.keys())
-    return estimate([second[seed] - first[seed] for seed in seeds]) if seeds else None
+    ratios = [second[seed] - first[seed] for seed in seeds]
+    return estimate(ratios, Sampling(step=TIME_STEP)) if ratios else None
 
 
 def _ratio_text(quick: str, slow: str, log_ratio: Estimate) -> str:
@@ -93,11 +97,11 @@ def reach(ladder: Ladder, target: float, field: str) -> Reach:
     surely does if all of its interval does."""
     earliest = latest = math.inf
     for rung in reversed(ladder.points):
-        accuracy = estimate(list(rung.accuracies.values()), rung.overlap, rung.accuracy_step)
+        accuracy = estimate(list(rung.scores.values()), sampling_of(rung))
         cost = _cost(rung, field)
-        if meets(accuracy.high, target):
+        if ladder.meets(accuracy.high, target):
             earliest = max(cost.low, 0)
-        if meets(accuracy.low, target):
+        if ladder.meets(accuracy.low, target):
             latest = cost.high
     first = ladder.first_to(target)
     return Reach(_cost(first, field).mean if first else math.inf, earliest, latest)
@@ -107,6 +111,8 @@ def _cost(rung: Cell, field: str) -> Estimate:
     if field == "epochs":
         epochs = rung.settings["epochs"]
         return Estimate(epochs, epochs, epochs, 0.0, len(rung.timed))
+    if rung.is_below_tick:
+        return Estimate(rung.tick, 0, rung.tick, 0.0, len(rung.timed))
     return estimate(numbers(rung.timed, field))
 
 
@@ -122,8 +128,8 @@ def sooner(first: Ladder, second: Ladder, target: float, field: str) -> Verdict:
         outcome = FAILS if theirs.latest <= ours.earliest else UNDECIDED
     unit = "at epoch {}" if field == "epochs" else "in {} s"
     evidence = (
-        f"to {100 * target:g}%: {first.method.pair} {ours.text(unit)}, "
-        f"{second.method.pair} {theirs.text(unit)}"
+        f"to {100 * target:g}%: {first.method.entrant} {ours.text(unit)}, "
+        f"{second.method.entrant} {theirs.text(unit)}"
     )
     return Verdict(outcome, evidence, rungs)
 
@@ -136,7 +142,7 @@ def solves_sooner(first: Cell, second: Cell) -> Verdict:
     solved = [all(run["status"] == "converged" for run in c.trained) for c in (first, second)]
     time = faster([(first, second)])
     counts = [
-        f"{cell.method.pair} {'converges in' if done else 'has not converged after'} "
+        f"{cell.method.entrant} {'converges in' if done else 'has not converged after'} "
         f"{count(round(n or 0), 'iteration')}"
         for cell, n, done in zip((first, second), steps, solved, strict=True)
     ]

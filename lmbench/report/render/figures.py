@@ -1,103 +1,106 @@
-"""The figures of a ladder of budgets, and the entry to all figures."""
+"""The report's figures, as the bytes of their files."""
 
 import warnings
-from collections.abc import Iterable, Sequence
-from pathlib import Path
+from collections.abc import Iterable, Iterator, Sequence
 
 import matplotlib.style
-import numpy as np
-from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from lmbench.report.analysis.cells import Method, group_by, lm_kinds_of
-from lmbench.report.analysis.curves import ladder_curve, profile_curves
-from lmbench.report.analysis.ladders import Arrival, Ladder
-from lmbench.report.paper.figures import paper_figures
-from lmbench.report.render import plotting
-from lmbench.report.render.styles import COLOURS, Style, styles_of
-from lmbench.report.report import Report
+from lmbench.report.analysis.findings import Findings
+from lmbench.report.analysis.grouping import Cell, Method, group_by
+from lmbench.report.analysis.ladders import Ladder
+from lmbench.report.names import MOST_BUDGET_FIGURES, budget_figure
+from lmbench.report.render import charts, plotting
+from lmbench.report.render.charts import Chart
+from lmbench.report.render.rank_diagram import rank_diagram
+from lmbench.report.render.styles import COLOURS, styles_of
 
-# With more curves than colours, each group of the plan gets a figure of its own.
+Figures = Iterator[tuple[str, Figure]]
+Sheets = Iterator[tuple[str, str, list[Chart]]]  # a file's name, a headline and the panels
+
+# With more curves than colours, each group of the plan gets a figure or a panel of its own.
 MOST_CURVES = len(COLOURS)
 
 
-def write_figures(report: Report, folder: Path) -> None:
+def figure_files(figures: Iterable[tuple[str, Figure]]) -> dict[str, bytes]:
+    """The figures are drawn as they are taken, and so in this look."""
     with matplotlib.style.context(["default", plotting.LOOK]), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing from")  # in a user's name
-        for name, figure in _figures(report):
-            plotting.save(figure, folder / name)
+        # Both come of a user's name: its letters, or its length.
+        warnings.filterwarnings("ignore", "Glyph .* missing from|constrained_layout not applied")
+        return {
+            f"figures/{name}.{suffix}": content
+            for name, figure in figures
+            for suffix, content in plotting.to_files(figure).items()
+        }
 
 
-def _figures(report: Report) -> Iterable[tuple[str, Figure]]:
-    if report.study:
-        yield from paper_figures(report.study)
-    order = list(report.results.columns)
-    ladders = [ladder for ladder in report.ladders if ladder.points]
-    crowded = len({ladder.method for ladder in ladders}) > MOST_CURVES
-    groups = group_by(ladders, lambda ladder: ladder.method.label if crowded else None)
-    # The headline goes to the group that was tuned the most: its baselines are the strongest.
-    ranked = sorted(groups.items(), key=lambda item: -_trials(item[1]))
-    for number, (label, group) in enumerate(ranked, start=1):
-        name = "accuracy-by-budget" + (f"-{number}" if number > 1 else "")
-        yield name, _by_budget(group, report.arrivals, label, order)
-    if report.arrivals and not report.study:
-        yield "performance-profiles", _profiles(report.arrivals)
+def comparison_figures(tasks: Sequence[Findings], cells: Sequence[Cell]) -> Figures:
+    if rankings := [findings.ranking for findings in tasks if findings.ranking]:
+        methods = (method for ranking in rankings for method in ranking.showings)
+        yield "ranks", rank_diagram(rankings, styles_of(methods, cells))
+    for name, headline, panels in _sheets(tasks):
+        if panels := [panel for panel in panels if panel.curves]:
+            styles = styles_of((curve.method for one in panels for curve in one.curves), cells)
+            yield name, plotting.sheet(headline, panels, styles)
+
+
+def _sheets(tasks: Sequence[Findings]) -> Sheets:
+    suites = filter(None, map(charts.suite_chart, tasks))
+    yield "score-by-time", "", [panel for chart in suites for panel in _by_label(chart)]
+    profiles = filter(None, (charts.profile_chart(one) for one in tasks if one.ladders))
+    yield "performance-profiles", "", [panel for chart in profiles for panel in _by_label(chart)]
+    sensitivities = [
+        charts.sensitivity_chart(column, found, findings.metric)
+        for findings in tasks
+        for (column, _), found in findings.largest_sensitivities.items()
+    ]
+    yield "sensitivity", "Sensitivity to settings", sensitivities
+    for findings in tasks:
+        yield from _by_budget(findings)
+
+
+def _labels(methods: Iterable[Method]) -> list[str | None]:
+    """The groups to draw apart. Whole trainers in a group of their own stand beside each."""
+    distinct = list(dict.fromkeys(methods))
+    labels = list(dict.fromkeys(method.label for method in distinct if not method.trainer))
+    return labels if len(distinct) > MOST_CURVES and len(labels) > 1 else []
+
+
+def _of_label(chart: Chart, label: str | None, labels: Sequence[str | None]) -> Chart:
+    """The title has the label, so the curves go without it."""
+    curves = [
+        curve._replace(method=curve.method._replace(label=None))
+        for curve in chart.curves
+        if curve.method.label == label
+    ]
+    return chart._replace(
+        curves=[*curves, *(c for c in chart.curves if c.method.label not in labels)]
+    )
+
+
+def _by_label(chart: Chart) -> list[Chart]:
+    labels = _labels(curve.method for curve in chart.curves)
+    panels = (_of_label(chart, label, labels) for label in labels)
+    titles = (f"{chart.title} ({label})" if label else chart.title for label in labels)
+    return [p._replace(title=title) for p, title in zip(panels, titles, strict=True)] or [chart]
+
+
+def _by_budget(findings: Findings) -> Sheets:
+    metric, ladders = findings.metric, [ladder for ladder in findings.ladders if ladder.points]
+    own = group_by(ladders, lambda ladder: ladder.column)
+    panels = [charts.budget_chart(c, own[c], findings) for c in findings.columns if c in own]
+    headline = f"Final test {metric.title} by CPU time"
+    labels = _labels(ladder.method for ladder in ladders)
+    # The first figure goes to the group that was tuned the most: its baselines are the strongest.
+    labels.sort(key=lambda label: -_trials([one for one in ladders if one.method.label == label]))
+    if not 0 < len(labels) <= MOST_BUDGET_FIGURES:
+        yield budget_figure(metric.name, 1), headline, panels
+        return
+    for number, label in enumerate(labels, start=1):
+        group = [_of_label(panel, label, labels) for panel in panels]
+        title = f"{headline} ({label})" if label else headline
+        yield budget_figure(metric.name, number), title, group
 
 
 def _trials(ladders: Sequence[Ladder]) -> int:
     return max(ladder.rungs[0].settings.get("trials", 0) for ladder in ladders)
-
-
-def _by_budget(
-    ladders: Sequence[Ladder], arrivals: Sequence[Arrival], label: str | None, order: Sequence[str]
-) -> Figure:
-    styles = styles_of(ladder.method for ladder in ladders)
-    names = {(m._replace(label=None) if label else m).name: style for m, style in styles.items()}
-    columns = group_by(
-        sorted(ladders, key=lambda one: order.index(one.column)), lambda one: one.column
-    )
-    targets = {arrival.column: arrival.target.accuracy for arrival in arrivals}
-    note = (
-        "Each point is a budget: mean ± standard deviation over seeds, on a logit scale. "
-        "Dotted: the target. A diverged run counts at the majority rate."
-    )
-    figure, plots = plotting.panels(list(columns), names, note)
-    for axes, (column, own) in zip(plots, columns.items(), strict=True):
-        _budget_panel(axes, own, styles, targets.get(column))
-    title = "Final test accuracy by CPU time"
-    plotting.headline(figure, f"{title} ({label})" if label else title)
-    return figure
-
-
-def _budget_panel(
-    axes: Axes, ladders: Sequence[Ladder], styles: dict[Method, Style], target: float | None
-) -> None:
-    curves = [(*ladder_curve(ladder), styles[ladder.method]) for ladder in ladders]
-    plotting.draw(axes, curves)
-    plotting.aside(axes, lm_kinds_of(ladders))
-    means = np.concatenate([band.middle for _, band, _ in curves])
-    # Slow starts may run off the bottom, but every curve's best point is in view.
-    shown = [
-        float(np.quantile(means, 0.15 if len(means) > 20 else 0)),
-        *(band.middle.max() for _, band, _ in curves),
-    ]
-    if target is not None:
-        shown.append(100 * target)
-        plotting.reference_line(axes, 100 * target)
-    plotting.logarithmic(axes, "x")
-    plotting.accuracy_axis(axes, min(shown), max(shown))
-    axes.set(xlabel="CPU seconds", ylabel="test accuracy, %")
-
-
-def _profiles(arrivals: Sequence[Arrival]) -> Figure:
-    curves = profile_curves(arrivals)
-    styles = styles_of(curves)
-    figure = Figure(figsize=(7.5, max(3.6, 0.19 * len(curves))), layout="constrained")
-    axes = figure.add_subplot(title="Performance profiles", ylim=(-3, 103))
-    for method, (factors, shares) in curves.items():
-        axes.plot(factors, shares, **{**plotting.line_options(styles[method]), "markevery": 2})
-    plotting.logarithmic(axes, "x")
-    axes.set(xlabel="CPU time to the target, over the fastest pair's", ylabel="% of data sets")
-    names = {method.name: style for method, style in styles.items()}
-    plotting.legend(axes, names, loc="center left", bbox_to_anchor=(1, 0.5), fontsize=8)
-    return figure

@@ -4,10 +4,12 @@ import re
 import textwrap
 import unicodedata
 from collections.abc import Sequence
-from functools import cache
+from dataclasses import replace
+from functools import cache, partial
 
-from lmbench.report.render.formats import printable
-from lmbench.report.render.table import Entry, Grid, Table
+from lmbench.report.analysis.grouping import Method
+from lmbench.report.render.exhibit import Exhibit, Grid, Item, Line
+from lmbench.terminal import printable
 
 PREAMBLE = r"""\documentclass{article}
 \usepackage[a4paper,landscape,margin=15mm]{geometry}
@@ -30,6 +32,16 @@ _SYMBOLS = {
     **{"$": r"$\$$", "\\": r"$\backslash$", "<": "$<$", ">": "$>$", "|": "$|$", "~": r"$\sim$"},
     **{"^": r"\^{}", '"': r'\texttt{"}', "±": r"$\pm$", "×": r"$\times$", "µ": r"$\mu$"},
     **{"−": "$-$", "–": "--", "τ": r"$\tau$", "≤": r"$\le$", "ß": r"\ss{}", "ø": r"\o{}"},
+    **{"†": r"$\dagger$", "²": "$^2$"},
+}
+_DISPLAY_NAMES = {
+    **{name: name.upper() for name in ("ce", "mse", "lm", "sgd", "gd", "bfgs", "soap")},
+    **{name: name.upper() for name in ("cg", "cg-fr", "cg-hs", "cg-dy")},
+    **{name: name.title() for name in ("hinge", "huber", "adam", "adadelta", "muon")},
+    **{name: name.title() for name in ("opt1", "opt2", "opt3", "opt4", "schedule-free")},
+    **{"adamw": "AdamW", "adagrad": "AdaGrad", "rmsprop": "RMSProp", "lbfgs": "L-BFGS"},
+    **{"kfac": "K-FAC", "linear": "Linear model", "boosting": "Gradient boosting"},
+    **{"sklearn-mlp": "scikit-learn MLP"},
 }
 _ACCENTS = dict(
     zip("\u0300\u0301\u0302\u0303\u0306\u0308\u030a\u030c\u0327", "`'^~u\"rvc", strict=True)
@@ -47,18 +59,18 @@ def _character(char: str) -> str:
 
 
 def escape(text: str) -> str:
-    signed = re.sub(r"(?<![\w-])-(?=\d)", "−", printable(text))
+    signed = re.sub(r"(?<![\w-])-(?=\d)", "−", printable(text)).replace("<= ", "≤ ")
     return "{}".join("".join(map(_character, part)) for part in re.split("(?<=-)(?=-)", signed))
 
 
-def to_latex(table: Table) -> str:
-    blocks = [PREAMBLE, rf"\section*{{{escape(table.title)}}}", r"\small"]
-    for grid in table.grids:
+def to_latex(exhibit: Exhibit) -> str:
+    blocks = [PREAMBLE, rf"\section*{{{escape(exhibit.title)}}}", r"\small"]
+    for grid in exhibit.grids:
         blocks += [rf"\subsection*{{{escape(grid.caption)}}}"] if grid.caption else []
-        widths = [_width(grid, column) for column in range(len(grid.header))]
-        for columns in grid.split(PAGE_WIDTH, widths.__getitem__):
-            blocks += _tabulars(grid, columns)
-    return "\n\n".join([*blocks, *map(escape, table.footnotes), r"\end{document}"]) + "\n"
+        shown = replace(grid, lines=[_with_display_names(line) for line in grid.lines])
+        for columns in shown.split(PAGE_WIDTH, partial(shown.width, most=COLUMN_WIDTH)):
+            blocks += _tabulars(shown, columns)
+    return "\n\n".join([*blocks, *map(escape, exhibit.footnotes), r"\end{document}"]) + "\n"
 
 
 def _wrap(text: str, width: int) -> list[str]:
@@ -69,20 +81,27 @@ def _heading(grid: Grid, column: int) -> list[str]:
     return _wrap(grid.header[column], 16)
 
 
-def _width(grid: Grid, column: int) -> int:
-    entries = [line.entries[column] for line in grid.lines]
-    lengths = [len(text) for text in (*_heading(grid, column), *(e.marked for e in entries))]
-    lengths += [len(entry.remark) * 5 // 6 for entry in entries]  # in smaller type
-    return min(max(lengths, default=0), COLUMN_WIDTH) + 2
+def _with_display_names(line: Line) -> Line:
+    named = (i._replace(text=display_name(i.method)) if i.method else i for i in line.items)
+    return line._replace(items=list(named))
+
+
+def display_name(method: Method) -> str:
+    parts = (method.loss, method.optimizer, method.trainer)
+    entrant = " + ".join(_DISPLAY_NAMES.get(part, part) for part in parts if part)
+    return method._replace(entrant=entrant).name
 
 
 def _stack(lines: Sequence[str], align: str) -> str:
     return rf"\lines{{{align}}}{{" + r"\\".join(lines) + "}" if len(lines) > 1 else "".join(lines)
 
 
-def _entry(entry: Entry) -> list[str]:
-    text = [escape(line) for line in _wrap(entry.marked, COLUMN_WIDTH)]
-    remark = [rf"{{\scriptsize {escape(line)}}}" for line in _wrap(entry.remark, COLUMN_WIDTH)]
+def _item(item: Item) -> list[str]:
+    text = [escape(line) for line in _wrap(item.text, COLUMN_WIDTH)]
+    text = [rf"\textbf{{\boldmath {line}}}" for line in text] if item.is_best else text
+    if item.marks and text:
+        text[-1] += rf"\textsuperscript{{{escape(item.signs)}}}"
+    remark = [rf"{{\scriptsize {escape(line)}}}" for line in _wrap(item.remark, COLUMN_WIDTH)]
     return [*text, *remark]
 
 
@@ -92,8 +111,8 @@ def _tabulars(grid: Grid, columns: Sequence[int]) -> list[str]:
     headings = [[escape(line) for line in _heading(grid, column)] for column in columns]
     pages: list[list[str]] = [[]]
     height = 0
-    for entries in grid.lines_in(columns):
-        stacks = list(map(_entry, entries))
+    for items in grid.lines_in(columns):
+        stacks = list(map(_item, items))
         tallest = max(map(len, stacks))
         height += tallest
         if height > PAGE_HEIGHT:

@@ -1,22 +1,20 @@
-"""What the figures share: their look, their axes and a grid of panels with one legend."""
+"""Draws charts with Matplotlib: their look, and a grid of panels with one legend."""
 
 import io
 import math
 import textwrap
-from collections.abc import Mapping, Sequence
-from pathlib import Path
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
-import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
-from matplotlib.ticker import FuncFormatter, LogLocator, NullLocator
 from PIL import Image
 
-from lmbench.report.analysis.curves import Array, Band
-from lmbench.report.render.formats import printable
-from lmbench.report.render.styles import COLOURS, Style
+from lmbench.report.analysis.grouping import Method
+from lmbench.report.render.charts import Chart
+from lmbench.report.render.styles import Style
+from lmbench.terminal import printable
 
 LOOK = {
     "text.parse_math": False,  # a $ in a name is a dollar sign
@@ -24,6 +22,7 @@ LOOK = {
     "axes.titlesize": 10,
     "axes.titleweight": "bold",
     "axes.titlelocation": "left",
+    "axes.titley": 1,
     "axes.spines.top": False,
     "axes.spines.right": False,
     "axes.edgecolor": "#777777",
@@ -38,12 +37,15 @@ LOOK = {
     "pdf.fonttype": 42,
 }
 GREY = "#555555"
-ASIDE: dict[str, Any] = {"color": GREY, "fontsize": 8, "fontweight": "normal"}
-_PANEL_INCHES = (3.0, 2.55)
-_NEVER_100 = 99.95
+HEADLINE: dict[str, Any] = {"x": 0.005, "ha": "left", "fontsize": 11, "fontweight": "bold"}
+MOST_PANELS = 36
+_NAME_WIDTH = 44
+_LINE_INCHES, _CHARACTER_INCHES, _DIGIT_INCHES, _BELOW_PANEL = 0.175, 0.062, 0.075, 0.48
+
+Styles = Mapping[Method, Style]
 
 
-def line_options(style: Style) -> dict[str, Any]:
+def _line_options(style: Style) -> dict[str, Any]:
     return {
         "color": style.colour,
         "linestyle": (0, style.dashes) if style.dashes else "-",
@@ -53,105 +55,90 @@ def line_options(style: Style) -> dict[str, Any]:
     }
 
 
-def draw(axes: Axes, curves: Sequence[tuple[Array, Band, Style]], markevery: int = 1) -> None:
+def draw(axes: Axes, chart: Chart, styles: Styles) -> None:
     """The first curve lies on top. The more bands there are, the paler each is."""
-    for x, band, style in reversed(curves):
-        alpha = min(0.14, 0.45 / len(curves))
-        axes.fill_between(x, band.low, band.high, color=style.colour, alpha=alpha, linewidth=0)
-        axes.plot(x, band.middle, markevery=markevery, **line_options(style))
+    for which, axis in (("x", chart.x), ("y", chart.y)):
+        places = axis.places([tick for tick, _ in axis.ticks])
+        getattr(axes, f"set_{which}ticks")(places, [printable(label) for _, label in axis.ticks])
+        axes.set(**{f"{which}lim": (axis.low, axis.high), f"{which}label": printable(axis.title)})
+    for curve in reversed(chart.curves):
+        style, x = styles[curve.method], chart.x.places(curve.x)
+        middle, low, high = map(chart.y.places, curve.y)
+        if (low < high).any():
+            alpha = min(0.14, 0.45 / len(chart.curves))
+            axes.fill_between(x, low, high, color=style.colour, alpha=alpha, linewidth=0)
+        options = {**_line_options(style), "alpha": 0.35 if curve.is_validation else None}
+        axes.plot(x, middle, markevery=1 if curve.has_dots else len(x) // 5 + 1, **options)
+    if chart.reference is not None:
+        height = float(chart.y.places(chart.reference))
+        axes.axhline(height, color=GREY, linewidth=0.7, linestyle=":", zorder=1)
 
 
-def reference_line(axes: Axes, height: float) -> None:
-    axes.axhline(height, color=GREY, linewidth=0.7, linestyle=":", zorder=1)
+def legend(holder: Axes | Figure, names: Mapping[str, Style], **options: Any) -> None:
+    handles = [Line2D([], [], **_line_options(style)) for style in names.values()]
+    holder.legend(
+        handles, [textwrap.fill(printable(name), _NAME_WIDTH) for name in names], **options
+    )
 
 
-def aside(axes: Axes, lm_kinds: frozenset[str]) -> None:
-    kinds = "both kinds of" if len(lm_kinds) > 1 else "".join(lm_kinds)
-    axes.set_title(kinds and f"{kinds} lm", loc="right", **ASIDE)
+def sheet(headline: str, charts: Sequence[Chart], styles: Styles) -> Figure:
+    """A panel for each chart and, below them, one legend and the charts' notes.
+
+    It is laid out by hand, in inches: Matplotlib's own layout would take longer than the drawing.
+    """
+    if len(charts) > MOST_PANELS:
+        headline = f"{headline} (the first {MOST_PANELS} of {len(charts)})"
+        charts = charts[:MOST_PANELS]
+    across = 3 if len(charts) in (5, 6, 9) else min(len(charts), 4)
+    wide, high = {1: (6.4, 3.6), 2: (4.8, 3.6)}.get(len(charts), (3.2, 2.5))
+    drawn = {curve.method for chart in charts for curve in chart.curves}
+    names = {method.name: style for method, style in styles.items() if method in drawn}
+    key, key_height = _key_layout(names, charts, wide * across)
+    width, top = wide * across, 0.3 if headline else 0.05
+    height = top + high * math.ceil(len(charts) / across) + key_height
+    figure = Figure(figsize=(width, height))
+
+    titles = [textwrap.fill(printable(c.title), round(10 * wide), max_lines=3) for c in charts]
+    above = 0.12 + _LINE_INCHES * max(title.count("\n") + 1 for title in titles)
+    labels = (label for chart in charts for _, label in chart.y.ticks)
+    left = 0.36 + _DIGIT_INCHES * max(map(len, labels), default=0)
+    for place, (chart, title) in enumerate(zip(charts, titles, strict=True)):
+        row, column = divmod(place, across)
+        x, y = column * wide + left, height - top - (row + 1) * high + _BELOW_PANEL
+        size = (wide - left - 0.15) / width, (high - above - _BELOW_PANEL) / height
+        axes = figure.add_axes((x / width, y / height, *size))
+        axes.set_title(title)
+        draw(axes, chart, styles)
+    legend(figure, names, loc="upper left", bbox_to_anchor=(0, key_height / height), **key)
+    figure.suptitle(printable(headline), y=1 - 0.06 / height, **HEADLINE)
+    return figure
 
 
-def legend(
-    holder: Axes | Figure, styles: Mapping[str, Style], note: str = "", **options: Any
-) -> None:
-    handles = [Line2D([], [], **line_options(style)) for style in styles.values()]
-    labels = [textwrap.fill(printable(name), 44) for name in styles]
-    title = textwrap.fill(note, 44 * options.get("ncols", 1)) or None
-    holder.legend(handles, labels, title=title, alignment="left", title_fontsize=7.5, **options)
+def _key_layout(
+    names: Collection[str], charts: Sequence[Chart], width: float
+) -> tuple[dict[str, Any], float]:
+    """The options of a sheet's legend, and its height."""
+    longest = min(max(map(len, names)), _NAME_WIDTH)
+    columns = max(1, int(width / (0.75 + _CHARACTER_INCHES * longest)))
+    notes = " ".join(dict.fromkeys(chart.note for chart in charts))
+    note = textwrap.fill(notes, int(width / _CHARACTER_INCHES))
+    name_lines = max(len(textwrap.wrap(name, _NAME_WIDTH)) for name in names)
+    lines = math.ceil(len(names) / columns) * name_lines + note.count("\n") + 2
+    look = {"fontsize": 8, "title_fontsize": 7.5, "alignment": "left", "columnspacing": 1.2}
+    return {"title": note, "ncols": columns, **look}, _LINE_INCHES * lines
 
 
-def panels(
-    titles: Sequence[str], styles: Mapping[str, Style], note: str
-) -> tuple[Figure, list[Axes]]:
-    """A panel for each title, and the legend in the place of one more or, if it is long, below."""
-    below = len(styles) > len(COLOURS)
-    places = len(titles) + (not below)
-    across = min(places, 4) if places not in (5, 6, 9) else 3
-    down = math.ceil(places / across)
-    wide = max(across, 2)
-    extra = 0.8 + 0.17 * len(styles) / wide if below else 0.3
-    size = (_PANEL_INCHES[0] * wide, _PANEL_INCHES[1] * down + extra)
-    figure = Figure(figsize=size, layout="constrained")
-    plots = [figure.add_subplot(down, across, place + 1) for place in range(places)]
-    if below:
-        legend(figure, styles, note, loc="outside lower left", fontsize=8, ncols=wide)
-    else:
-        key = plots.pop()
-        key.set_axis_off()
-        legend(key, styles, note, loc="center left", fontsize=8, labelspacing=0.35, borderaxespad=0)
-    for axes, title in zip(plots, titles, strict=True):
-        axes.set_title(textwrap.fill(printable(title), 20))
-    return figure, plots
+def footnote(figure: Figure, text: str) -> None:
+    note = textwrap.fill(text, int(figure.get_figwidth() / _CHARACTER_INCHES))
+    figure.supxlabel(note, x=0.005, ha="left", fontsize=7.5, color=GREY)
 
 
-def headline(figure: Figure, text: str) -> None:
-    figure.suptitle(printable(text), x=0.005, ha="left", fontsize=11, fontweight="bold")
-
-
-def logarithmic(axes: Axes, which: str) -> None:
-    axes.set(**{f"{which}scale": "log"})
-    axis = axes.xaxis if which == "x" else axes.yaxis
-    low, high = axis.get_view_interval()
-    steps = (1,) if high > 100 * low else (1, 3) if high > 12 * low else (1, 2, 5)
-    axis.set_major_locator(LogLocator(subs=steps, numticks=8))
-    axis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:g}"))
-    axis.set_minor_locator(NullLocator())
-
-
-def _logit(accuracy: Array) -> Array:
-    clipped = np.clip(accuracy, 100 - _NEVER_100, _NEVER_100)
-    return np.log(clipped / (100 - clipped))
-
-
-def _percent(logit: Array) -> Array:
-    return 50 * (1 + np.tanh(logit / 2))
-
-
-def accuracy_axis(axes: Axes, lowest: float, highest: float) -> None:
-    """A logit scale, on which 97% and 98% are as far apart as 50% and 60%."""
-    low, high = _logit(np.array([lowest, highest]))
-    margin = max(0.08 * (high - low), 0.05)
-    axes.set_yscale("function", functions=(_logit, _percent))
-    places = np.linspace(low, high, 5) if high - low > 0.01 else np.array([low])
-    slack = max((high - low) / 12, 0.01)
-    axes.set_yticks(sorted({_round_near(place, slack) for place in places}))
-    axes.set_ylim(*_percent(np.array([low - margin, high + margin])))
-    axes.yaxis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:g}"))
-
-
-def _round_near(place: float, slack: float) -> float:
-    """The roundest percentage that lies within the slack of a place on the logit scale."""
-    exact = _percent(np.array(place))
-    options = (np.round(exact / step) * step for step in (10, 5, 1, 0.5, 0.1))
-    near = (value for value in options if abs(_logit(value) - place) <= slack)
-    return float(next(near, np.round(exact, 2)))
-
-
-def save(figure: Figure, path: Path) -> None:
+def to_files(figure: Figure) -> dict[str, bytes]:
     """As PNG for the screen and as PDF for print, with no date in either."""
-    path.parent.mkdir(exist_ok=True)
-    pixels = io.BytesIO()
+    pixels, png, pdf = io.BytesIO(), io.BytesIO(), io.BytesIO()
     figure.savefig(pixels, format="tiff", dpi=150)
     # A palette makes the file a third of the size, which counts where reports are committed.
-    Image.open(pixels).convert("RGB").quantize().save(f"{path}.png")
-    figure.set_layout_engine("none")  # the layout is done, and takes as long as the drawing
-    figure.savefig(f"{path}.pdf", metadata={"CreationDate": None})
+    Image.open(pixels).convert("RGB").quantize().save(png, "png")
+    figure.set_layout_engine(None)  # any layout is done, and takes as long as the drawing
+    figure.savefig(pdf, format="pdf", metadata={"CreationDate": None})
+    return {"png": png.getvalue(), "pdf": pdf.getvalue()}

@@ -1,9 +1,9 @@
 """Each method's colour and dashes, the same in the figures and on the page."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from lmbench.report.analysis.cells import Method
+from lmbench.report.analysis.grouping import Cell, Method, group_by
 
 # Okabe and Ito's colours, which most colour-blind readers tell apart, and four of Paul Tol's.
 COLOURS = (
@@ -20,17 +20,30 @@ class Style(NamedTuple):
     marker: str
 
 
-def styles_of(methods: Iterable[Method]) -> dict[Method, Style]:
-    """Colour for the optimizer and dashes for the rest if they suffice, else a colour each."""
-    distinct = list(dict.fromkeys(methods))
-    optimizers = list(dict.fromkeys(method.optimizer for method in distinct))
-    rests = list(dict.fromkeys(method._replace(optimizer="") for method in distinct))
-    if len(rests) <= len(DASHES) and 1 < len(optimizers) <= len(COLOURS):
-        return {
-            m: _style(optimizers.index(m.optimizer), rests.index(m._replace(optimizer="")))
-            for m in distinct
-        }
-    return {m: _style(i % len(COLOURS), i // len(COLOURS)) for i, m in enumerate(distinct)}
+def styles_of(methods: Iterable[Method], cells: Sequence[Cell]) -> dict[Method, Style]:
+    """Colour for the optimizer and dashes for the rest if they suffice, else a colour each.
+
+    The folder's cells give the order, so that an optimizer has one colour in all its figures.
+    """
+    entrants = list(dict.fromkeys(cell.method.entrant for cell in cells))
+    hues = list(dict.fromkeys(_family(cell.method) for cell in cells))
+    distinct = sorted(dict.fromkeys(methods), key=lambda method: entrants.index(method.entrant))
+    families = group_by(distinct, _family)
+    if (
+        len(families) < 2
+        or len(hues) > len(COLOURS)
+        or max(map(len, families.values())) > len(DASHES)
+    ):
+        return {method: nth_style(number) for number, method in enumerate(distinct)}
+    return {m: _style(hues.index(_family(m)), families[_family(m)].index(m)) for m in distinct}
+
+
+def _family(method: Method) -> str:
+    return method.optimizer or method.entrant
+
+
+def nth_style(number: int) -> Style:
+    return _style(number % len(COLOURS), number // len(COLOURS))
 
 
 def _style(hue: int, dashes: int) -> Style:

@@ -6,8 +6,8 @@ from rich.console import Console
 from rich.table import Table as RichTable
 from rich.text import Text
 
-from lmbench.report.render.formats import printable
-from lmbench.report.render.table import Entry, Grid, Table
+from lmbench.report.render.exhibit import Exhibit, Grid, Item
+from lmbench.terminal import printable
 
 GUTTER = 2
 SHORT = 17
@@ -18,15 +18,15 @@ def plain(text: str, style: str = "") -> Text:
     return Text(printable(text), style)
 
 
-def print_table(table: Table, console: Console) -> None:
+def print_exhibit(exhibit: Exhibit, console: Console) -> None:
     console.print()
-    console.print(plain(table.title, "bold"))
-    for grid in table.grids:
+    console.print(plain(exhibit.title, "bold"))
+    for grid in (grid for grid in exhibit.grids if not grid.is_detail):
         if grid.caption:
             console.print(plain(grid.caption, "italic"))
         _print_grid(grid, console)
-    if table.footnotes:
-        console.print(plain(" ".join(table.footnotes), "dim"))
+    if exhibit.footnotes:
+        console.print(plain(" ".join(exhibit.footnotes), "dim"))
 
 
 def _print_grid(grid: Grid, console: Console) -> None:
@@ -42,25 +42,25 @@ def _print_grid(grid: Grid, console: Console) -> None:
                 max_width=widths[column],
                 overflow="fold",
             )
-        for entries in grid.lines_in(columns):
-            shown.add_row(*map(_text, entries))
+        for items in grid.lines_in(columns):
+            shown.add_row(*map(_text, items))
         console.print(shown)
         console.print()
 
 
 def _width(grid: Grid, column: int, room: int) -> int:
     """Numbers keep to one line; long headings, remarks and names wrap."""
-    entries = [line.entries[column] for line in grid.lines]
-    asides = [grid.header[column], *(part for entry in entries for part in _remarks(entry))]
+    items = [line.items[column] for line in grid.lines]
+    asides = [grid.header[column], *(part for item in items for part in _remarks(item))]
     parts = [part for text in asides for part in ([text] if len(text) <= SHORT else text.split())]
-    widest = max(map(cell_len, [*parts, *(entry.marked for entry in entries)]))
+    widest = max(map(cell_len, [*parts, *(item.marked for item in items)]))
     return min(widest, max(room * 2 // 5, 20))
 
 
-def _remarks(entry: Entry) -> list[str]:
-    return entry.remark.split(", ") if entry.remark else []
+def _remarks(item: Item) -> list[str]:
+    return item.remark.split(", ") if item.remark else []
 
 
-def _text(entry: Entry) -> Text:
-    remarks = (plain(remark, "yellow") for remark in _remarks(entry))
-    return Text("\n").join([plain(entry.marked), *remarks])
+def _text(item: Item) -> Text:
+    remarks = (plain(remark, "yellow") for remark in _remarks(item))
+    return Text("\n").join([plain(item.marked, "bold" * item.is_best), *remarks])
