@@ -116,7 +116,8 @@ def _migrate_run(old: Mapping[str, Any]) -> dict[str, Any]:
         f"loss {loss}": loss not in _LOSSES,
         f"optimizer {optimizer}": optimizer not in _OPTIMIZERS,
     }
-    code = {part: old["code_fingerprint"] if plugins.get(part) else 1 for part in parts_of(run)}
+    parts = parts_of(run, None if loss is None else _splitter(settings["split"]))
+    code = {part: old["code_fingerprint"] if plugins.get(part) else 1 for part in parts}
     return {**run, "code": {**code, "numpy": "2"}}
 
 
@@ -132,11 +133,16 @@ def _typeable(value: Any) -> Any:
     return f"{value['times_auto']:g}x" if isinstance(value, dict) else value
 
 
+def _splitter(split: float | str) -> str:
+    return "official" if split == "official" else "random"
+
+
 def _split(split: float | str, n_train: int) -> SplitFacts:
     is_official = split == "official"
+    share = "" if is_official else f"random, training on {100 * float(split):g}% of each class"
     return SplitFacts(
-        name="official" if is_official else "random",
-        text="the official split" if is_official else f"random, {split:.0%} of the rows train",
+        name=_splitter(split),
+        text=share or "the official split",
         repeated_share=None,
         n_validation=max(1, min(round(n_train * _VALIDATION_SHARE), _MOST_VALIDATION_ROWS)),
         n_test_groups=None,

@@ -41,12 +41,12 @@ def given_settings(settings: Mapping[str, Any], defaults: Mapping[str, Any]) -> 
     return {n: value for n, value in settings.items() if n not in defaults or value != defaults[n]}
 
 
-def parts_of(run: Mapping[str, Any]) -> list[str]:
+def parts_of(run: Mapping[str, Any], splitter: str | None) -> list[str]:
     """The parts of the code that a run's numbers pass through."""
     settings = run["settings"]
     if run["task"] == "problem":
         return [f"problem {run['dataset']}", f"optimizer {run['optimizer']}"]
-    parts = ["preparation", f"splitter {splitter_of(settings)}"]
+    parts = ["preparation", f"splitter {splitter}"]
     if run["trainer"]:
         parts.append(f"trainer {run['trainer']}")
     else:
@@ -56,12 +56,6 @@ def parts_of(run: Mapping[str, Any]) -> list[str]:
     if is_searched(settings):
         parts.append("search")
     return parts
-
-
-def splitter_of(settings: Mapping[str, Any]) -> str:
-    if isinstance(settings["split"], str):
-        return settings["split"].partition(":")[0]
-    return "group" if settings.get("group") else "random"
 
 
 def is_searched(settings: Mapping[str, Any]) -> bool:

@@ -11,6 +11,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
+from lmbench.data.prepare.splitters import SPLITTERS
 from lmbench.errors import InputError
 from lmbench.metrics import METRICS
 from lmbench.model.checks import find_fault
@@ -26,6 +27,7 @@ _REGISTRIES: dict[str, dict[str, Any]] = {
     "optimizer": OPTIMIZERS,
     "trainer": TRAINERS,
     "metric": METRICS,
+    "splitter": SPLITTERS,
 }
 
 

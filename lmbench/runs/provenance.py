@@ -12,6 +12,7 @@ import scipy
 
 import lmbench
 from lmbench.data import Dataset
+from lmbench.data.prepare.splitters import splitter_for
 from lmbench.metrics import CLASSIFY, METRICS
 from lmbench.results.identity import given_settings, parts_of, with_key
 from lmbench.results.manifest import AskedRun
@@ -38,7 +39,7 @@ def identify(spec: RunSpec, dataset: Dataset | None) -> AskedRun:
         "given": given_settings(spec.settings, _defaults(spec)),
         "data_fingerprint": dataset.fingerprint if dataset else None,
     }
-    parts, plugged = _parts(run), plugin_parts()
+    parts, plugged = _parts(run, dataset), plugin_parts()
     code: Code = {p: plugged[p].revision if p in plugged else REVISIONS.get(p, 1) for p in parts}
     # NumPy's minor releases change rounding at most, which another processor does too.
     code["numpy"] = np.__version__.partition(".")[0]
@@ -58,8 +59,9 @@ def _defaults(spec: RunSpec) -> dict[str, Any]:
     return defaults | {"task": CLASSIFY}
 
 
-def _parts(run: dict[str, Any]) -> list[str]:
-    parts, plugged = parts_of(run), plugin_parts()
+def _parts(run: dict[str, Any], dataset: Dataset | None) -> list[str]:
+    splitter = splitter_for(dataset, run["settings"]["split"]).name if dataset else None
+    parts, plugged = parts_of(run, splitter), plugin_parts()
     if run["trainer"] and TRAINERS[run["trainer"]].savable:  # its weights are scored by ours
         parts.append("network")
     if not plugged:
