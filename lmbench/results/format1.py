@@ -79,7 +79,7 @@ def migrate_record(old: Mapping[str, Any]) -> dict[str, Any]:
         "metrics": {**dict.fromkeys(_METRICS), "accuracy": accuracy},
         "trivial": {**dict.fromkeys(_METRICS), "accuracy": majority},
         "confusion": None,
-        "flaw": "doesn't beat the trivial guess" if is_trivial else None,
+        "flaw": "doesn't beat the trivial guess in accuracy" if is_trivial else None,
         "split": _split(old["settings"]["split"], old["n_train"]) if old["n_train"] else None,
         "search": search,
         "clock_tick": None,
