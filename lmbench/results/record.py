@@ -129,12 +129,5 @@ def title(run: Mapping[str, Any]) -> str:
     return f"{run['entrant']} on {run['dataset']}, seed {run['seed']}"
 
 
-def unfinished(*args: Any, **keywords: Any) -> Record:
-    """Moved to runs/provenance.py; this goes once its callers have followed."""
-    from lmbench.runs import provenance
-
-    return provenance.unfinished(*args, **keywords)
-
-
 def now() -> str:
     return datetime.now(UTC).isoformat(timespec="seconds")

@@ -19,21 +19,21 @@ from lmbench.results.manifest import AskedRun
 from lmbench.results.record import FORMAT, Code, Record, Status, now
 from lmbench.runs.plugins import definitions, plugin_parts
 from lmbench.runs.revisions import REVISIONS
-from lmbench.runs.spec import RunSpec
+from lmbench.runs.spec import RunSpec, bind
 from lmbench.trainers import TRAINERS
 from lmbench.trainers.clock import clock_tick
 from lmbench.trainers.threads import blas_kernel
 
 
 def identify(spec: RunSpec, dataset: Dataset | None) -> AskedRun:
-    """`spec` must be bound to its data."""
+    spec = bind(spec, dataset)
     run: dict[str, Any] = {
         "dataset": spec.dataset,
         "loss": spec.loss,
         "optimizer": spec.optimizer,
         "trainer": spec.trainer,
         "entrant": spec.entrant,
-        "task": "problem" if spec.is_problem else spec.settings["task"] or CLASSIFY,
+        "task": "problem" if spec.is_problem else spec.settings["task"],
         "seed": spec.seed,
         "settings": spec.settings,
         "given": given_settings(spec.settings, _defaults(spec)),

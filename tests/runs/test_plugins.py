@@ -5,16 +5,19 @@ from pathlib import Path
 
 import pytest
 
+import lmbench
 from lmbench.data import load_dataset
 from lmbench.errors import InputError
 from lmbench.model.losses import LOSSES, Hinge
 from lmbench.optimizers import OPTIMIZERS
+from lmbench.runs import provenance
 from lmbench.runs.plugins import Plugin, activate, read_plugin
 from lmbench.runs.provenance import identify
 from lmbench.runs.revisions import REVISIONS
 from lmbench.runs.run import execute
-from lmbench.runs.spec import bind, make_spec
-from tests.numerics import BUILT_IN_LOSSES, BUILT_IN_OPTIMIZERS
+from lmbench.runs.spec import make_spec
+from tests.cli.commands import invoke
+from tests.numerics import BUILT_IN_LOSSES, BUILT_IN_OPTIMIZERS, CLASS_LOSSES
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 HINGE, SIGNUM = read_plugin(EXAMPLES / "plain_hinge.py"), read_plugin(EXAMPLES / "signum.py")
@@ -36,18 +39,12 @@ def edited(plugin, old, new):
     return Plugin(plugin.name, plugin.source.replace(old, new))
 
 
-@pytest.mark.parametrize("optimizer", sorted({*BUILT_IN_OPTIMIZERS, "signum"} - {"lm"}))
-def test_the_example_loss_works_with_every_optimizer_that_it_can(optimizer):
+@pytest.mark.parametrize("optimizer", sorted({*BUILT_IN_OPTIMIZERS, "signum"}))
+def test_the_example_loss_works_with_every_optimizer(optimizer):
     assert run("plain-hinge", optimizer)["test_accuracy"] > 0.85
 
 
-def test_lm_is_skipped_with_the_reason():
-    record = run("plain-hinge", "lm")
-    assert record["status"] == "skipped"
-    assert "residuals" in record["reason"]
-
-
-@pytest.mark.parametrize("loss", BUILT_IN_LOSSES)
+@pytest.mark.parametrize("loss", CLASS_LOSSES)
 def test_the_example_optimizer_is_tuned_with_every_loss(loss):
     record = run(loss, "signum", trials=2, epochs=2)
     assert record["status"] == "finished"
@@ -95,10 +92,8 @@ def test_a_file_saved_on_windows_is_the_same_plugin(tmp_path):
 
 
 def key(loss, optimizer, trainer=None):
-    iris = load_dataset("iris")
-    return identify(
-        bind(make_spec("iris", loss, optimizer, 0, {}, trainer=trainer), iris), iris
-    ).key
+    spec = make_spec("iris", loss, optimizer, 0, {}, trainer=trainer)
+    return identify(spec, load_dataset("iris")).key
 
 
 def written(files):
@@ -214,3 +209,60 @@ def test_a_plugin_follows_the_revision_of_the_built_in_that_it_extends(monkeypat
     before = key("mine", "cg"), key("ce", "cg")
     monkeypatch.setitem(REVISIONS, "loss hinge", 999)
     assert (key("mine", "cg") == before[0], key("ce", "cg") == before[1]) == (False, True)
+
+
+@pytest.mark.parametrize(("version", "is_same"), [("1.8.9", True), ("1.9.0", False)])
+def test_a_librarys_patch_release_reruns_nothing(monkeypatch, version, is_same):
+    monkeypatch.setattr(provenance, "_version", lambda name: "1.8.0")
+    before = key(None, None, "boosting"), key("ce", "cg")
+    monkeypatch.setattr(provenance, "_version", lambda name: version)
+    assert (key(None, None, "boosting") == before[0], key("ce", "cg")) == (is_same, before[1])
+
+
+OTHER_KINDS = """
+import numpy as np
+from lmbench.data.prepare.splitters import Splitter, register_splitter
+from lmbench.plugin import Trainer, metric, register_trainer
+
+@register_trainer("first-class")
+class FirstClass(Trainer):
+    libraries = ("pytest",)
+    def train(self, budget):
+        return
+        yield
+    def scores(self, x):
+        return np.eye(3)[[0] * len(x)]
+
+@metric("rows", "rows", "classify", higher_is_better=True, perfect=150, pattern=".0f")
+def rows(predictions):
+    return len(predictions.truth)
+
+@register_splitter("every")
+class Every(Splitter):
+    def text(self):
+        return "in turn"
+    def cut(self, rows, draw):
+        return np.delete(rows, np.s_[::5]), rows[::5]
+"""
+
+
+def test_a_plugin_may_add_a_trainer_a_metric_and_a_splitter():
+    asked = {"trainer": "first-class", "split": "every", "metric": "rows", "plugin": "kinds.py"}
+    for step, n_test in (("::5", 30), ("::3", 50)):
+        Path("kinds.py").write_text(OTHER_KINDS.replace("::5", step))
+        record = lmbench.run("iris", **asked, quiet=True)
+        assert record["metrics"]["rows"] == n_test
+    assert (record["versions"]["pytest"], record["plugins"]) == (pytest.__version__, ["kinds.py"])
+    assert {"trainer first-class", "metric rows", "splitter every"} <= record["code"].keys()
+    assert len(lmbench.load_results()) == 2
+
+
+def test_a_sweep_reruns_what_an_imported_module_affects_and_says_why():
+    source = SIGNUM.source.replace("default_rate = 0.003", "from rates import default_rate")
+    command = "sweep --plugin p/s.py --dataset iris --loss ce --opt signum,cg --seeds 1 --epochs 1"
+    written({"p/s.py": source, "p/rates.py": "default_rate = 0.003"})
+    assert invoke(f"{command} --jobs 1").exit_code == 0
+    Path("p/rates.py").write_text("default_rate = 0.004")
+    result = invoke(f"{command} --dry-run")
+    assert "1 run is made again because of changes to optimizer signum." in result.stderr
+    assert "1 already done" in result.stdout
