@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import warnings
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from os import PathLike, fspath
@@ -110,6 +111,9 @@ def sweep(
     dataset: Names = (),
     loss: Names = (),
     opt: Names = (),
+    trainer: Names = (),
+    baseline: str | None = None,
+    rerun: bool = False,
     seeds: int | None = None,
     tune: bool = False,
     plugin: Names = (),
@@ -123,10 +127,12 @@ def sweep(
     """Run or resume a sweep and write its report, as `lmbench sweep` does.
 
     Returns one row for each run that was asked for. With `dry_run`, nothing runs, and the column
-    `done` says which runs the folder already has.
+    `done` says which runs the folder already has. `attrs["left_out"]` names the data sets that
+    could not be used.
     """
+    from lmbench.cli.sweep import sweep_and_report
     from lmbench.sweeps.request import SweepRequest
-    from lmbench.sweeps.sweep import preview, run_sweep
+    from lmbench.sweeps.sweep import preview
 
     request = SweepRequest(
         plan=None if plan is None else Path(plan),
@@ -134,6 +140,9 @@ def sweep(
         datasets=_names(dataset),
         losses=_names(loss),
         optimizers=_names(opt),
+        trainers=_names(trainer),
+        baseline=baseline,
+        rerun=rerun,
         seeds=seeds,
         tune=tune,
         settings=_given(settings),
@@ -147,8 +156,15 @@ def sweep(
         seen = preview(request, messages)
         left = {job.key for job in seen.left}
         asked = seen.workload.manifest.runs
-        return _frame([{**vars(run), "done": run.key not in left} for run in asked])
-    return _records_frame(run_sweep(request, messages, plain_console(quiet=quiet)).records)
+        frame = _frame([{**vars(run), "done": run.key not in left} for run in asked])
+        left_out = seen.left_out
+    else:
+        result = sweep_and_report(request, messages, plain_console(quiet=quiet))
+        frame, left_out = _records_frame(result.records), result.left_out
+    frame.attrs["left_out"] = dict(left_out)
+    for name, why in left_out.items():
+        warnings.warn(f"Left out {name}: {why}", stacklevel=2)
+    return frame
 
 
 def load_results(folder: File = DEFAULT_FOLDER) -> DataFrame:
@@ -161,7 +177,7 @@ def _paths(given: Names) -> list[Path]:
 
 
 def _names(given: Names) -> list[str]:
-    from lmbench.sweeps.planfile import split_names
+    from lmbench.sweeps.names import split_names
 
     if isinstance(given, str | PathLike):
         return split_names(fspath(given))

@@ -16,7 +16,7 @@ from lmbench.optimizers import OPTIMIZERS
 from lmbench.options import Settings
 from lmbench.results.identity import is_searched
 from lmbench.results.record import HistoryPoint, Record, Search, now
-from lmbench.runs.cost import memory_bytes
+from lmbench.runs.cost import INTERPRETER_BYTES, memory_bytes
 from lmbench.runs.entrant import predictions_of, ready_trainer, split_of, with_values
 from lmbench.runs.findings import history_point, note_outcome, note_scores, note_sizes
 from lmbench.runs.problem import solve_problem
@@ -98,8 +98,9 @@ def _why_skipped(spec: RunSpec, dataset: Dataset | None) -> str | None:
         settings = with_values(spec, dataset, {})
         if reason := why_incompatible(LOSSES[spec.loss], OPTIMIZERS[spec.optimizer], settings):
             return reason
-    needed, limit = memory_bytes(spec, dataset), memory_limit()
-    if needed > limit:
+    needed = memory_bytes(spec, dataset)
+    # Finding the limit takes as long as a small run.
+    if needed > 1.1 * INTERPRETER_BYTES and needed > (limit := memory_limit()):
         return f"needs about {needed / 1e9:,.1f} GB of memory; there are {limit / 1e9:.1f} GB"
     return None
 

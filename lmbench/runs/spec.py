@@ -177,7 +177,3 @@ def settled_split(settings: Settings, dataset: Dataset) -> float | str:
             "seed 0's search would be test rows of the other seeds."
         )
     return split
-
-
-def check_spec(spec: RunSpec, dataset: Dataset | None) -> None:
-    spec.settings.update(bind(spec, dataset).settings)
