@@ -2,7 +2,7 @@
 
 from lmbench.data.dataset import Dataset, Reading
 from lmbench.data.entries import CatalogEntry, catalog, find_entry, on_request, resolve_names
-from lmbench.data.load import dataset_from_frame, load_dataset
+from lmbench.data.load import dataset_from_features, dataset_from_frame, load_dataset
 from lmbench.data.prepare.preprocessor import Preprocessor, fit_preprocessor
 from lmbench.data.prepare.rows import content_order
 from lmbench.data.prepare.scaling import Scaler, fit_scaler
@@ -26,6 +26,7 @@ __all__ = [
     "catalog",
     "check_split",
     "content_order",
+    "dataset_from_features",
     "dataset_from_frame",
     "find_entry",
     "fit_preprocessor",

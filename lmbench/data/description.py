@@ -22,9 +22,11 @@ def summary_lines(description: dict[str, Any], most: int | None) -> tuple[str, .
             lines.append(f"{len(names):,} {kind} column{plural}: {listed(names, most)}")
     if gaps := [f"{c['name']} ({c['missing']:,})" for c in description["columns"] if c["missing"]]:
         lines.append(f"Missing values: {listed(gaps, most)}")
-    left_out = defaultdict(list)
+    return (*lines, *description["notes"], *left_out_lines(description, most))
+
+
+def left_out_lines(description: dict[str, Any], most: int | None) -> list[str]:
+    by_reason = defaultdict(list)
     for column in description["left_out"]:
-        left_out[column["why"]].append(column["name"])
-    lines += description["notes"]
-    lines += [f"Left out {why}: {listed(names, most)}" for why, names in left_out.items()]
-    return tuple(lines)
+        by_reason[column["why"]].append(column["name"])
+    return [f"Left out {why}: {listed(names, most)}" for why, names in by_reason.items()]

@@ -1,14 +1,11 @@
 """How a table's columns were read, as a value that reads other tables in the same way."""
 
 from dataclasses import asdict, dataclass
-from typing import TYPE_CHECKING, Any, Literal, Self
+from typing import Any, Literal, Self
 
 import numpy as np
 
 from lmbench.data.values import Values
-
-if TYPE_CHECKING:
-    from lmbench.data.read.table import Table
 
 Kind = Literal["numeric", "date", "categorical", "text"]
 
@@ -23,7 +20,7 @@ class Field:
     decimal: str | None = None  # the mark, if the numbers were text
     words_are_gaps: bool = False
     day_first: bool | None = None  # if the dates were text that leaves it open
-    ticks: float = 1.0  # of a date's number in one second
+    tick: int = 10**9  # the nanoseconds in one unit of a date's number
     offset: int = 0  # taken from whole numbers that float64 would round
 
 
@@ -35,6 +32,7 @@ class Schema:
     label_type: Literal["text", "number", "boolean"] = "number"  # what its cells were
     one_hot: tuple[str, ...] = ()  # a column for each class, if the target came as such
     has_names: bool = True
+    decimal: str | None = None  # the mark that the training file showed
 
     @property
     def features(self) -> tuple[str, ...]:
@@ -49,13 +47,13 @@ class Schema:
         return tuple(map(str, self.label.levels)) if self.label else ()
 
     def read(self, table: Any) -> Values:
-        """The features of a Table or a DataFrame, or of any run of its rows."""
+        """The features of a Table, DataFrame or matrix, or of any run of its rows."""
         from lmbench.data.read.conform import conform
 
         return conform(self, table)
 
-    def read_target(self, table: "Table | Any") -> np.ndarray | None:
-        """The target, or None if it is absent. A gap is NaN, or like an unknown class UNSEEN."""
+    def read_target(self, table: Any) -> np.ndarray | None:
+        """The target, or None if it is absent. Gaps are NaN; among classes, UNSEEN."""
         from lmbench.data.read.conform import conform_target
 
         return conform_target(self, table)

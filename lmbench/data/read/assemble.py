@@ -1,140 +1,147 @@
-"""From labelled rows to a Dataset: the last checks, the fingerprint and the summary."""
+"""From labelled rows to a Dataset: the last checks, the schema and the fingerprint."""
 
 import hashlib
+from dataclasses import dataclass, field, replace
+from typing import Any
 
 import numpy as np
 
 from lmbench.data import limits
-from lmbench.data.dataset import Dataset
+from lmbench.data.dataset import TRAIN_SHARE, Dataset
+from lmbench.data.description import left_out_lines
 from lmbench.data.entries import CatalogEntry
-from lmbench.data.read.columns import Column, Examples, as_categorical
-from lmbench.data.schema import Field, Schema
+from lmbench.data.read.columns import Column
+from lmbench.data.schema import Schema
+from lmbench.data.values import side_by_side
 from lmbench.errors import InputError
 
 TEXT_INPUTS = 50
-# A numeric target with more values than this, many of them rare, is a measurement.
-MAX_FRACTIONAL_CLASSES = 20
-MAX_RAGGED_CLASSES = 50
+
+
+@dataclass(frozen=True, eq=False)
+class Examples:
+    """The labelled rows of a table."""
+
+    target: Column
+    features: list[Column]
+    schema: Schema  # as yet without the target and `features`
+    n_columns: int  # those beside the target and the split column, left out or not
+    n_classes: int | None = None  # as the catalog states
+    texts: tuple[str, ...] = ()
+    left_out: dict[str, str] = field(default_factory=dict)  # each column's reason
+    notes: tuple[str, ...] = ()
+    official_test: np.ndarray | None = None
+    weights: np.ndarray | None = None
+    groups: Column | None = None
+    times: Column | None = None
 
 
 def assemble(examples: Examples, entry: CatalogEntry) -> Dataset:
-    target = _classes(examples.target)
-    classes, y = target.levels or (), target.values.astype(np.intp)
-    numeric = [column for column in examples.features if column.levels is None]
-    nominal = [column for column in examples.features if column.levels is not None]
-    # A missing category is a category of its own.
-    codes = [column.values - column.values.min() for column in nominal]
-    n_features = len(numeric) + sum(int(column.max()) + 1 for column in codes)
-    if examples.texts:
-        n_features = entry.features or TEXT_INPUTS
-    _check_inputs(examples, entry, nominal, n_features)
+    """The data set, as yet without its fingerprint."""
+    target, n_rows = examples.target, len(examples.target.values)
+    features = [_with_gap_level(column) for column in examples.features]
+    numeric = [column.values for column in features if not column.is_categorical]
+    nominal = [column for column in features if column.is_categorical]
+    n_text = (entry.scaling == "text" and entry.features) or TEXT_INPUTS if examples.texts else 0
+    n_features = len(numeric) + sum(len(column.levels) for column in nominal) + n_text
+    description = _describe(examples)
+    _check_inputs(examples, entry, description, n_features)
 
-    numbers = _side_by_side([column.values for column in numeric], len(y))
-    categories = _side_by_side(codes, len(y))
-    official_test = examples.official_test
-    if entry.train_rows:
-        official_test = np.arange(len(y)) >= entry.train_rows
+    official_test = (
+        np.arange(n_rows) >= entry.train_rows if entry.train_rows else examples.official_test
+    )
     if official_test is not None and (official_test.all() or not official_test.any()):
         raise InputError("The official split must have both training rows and test rows.")
-
-    recipe = (entry.scaling, entry.hidden, n_features, numbers.shape, categories.shape)
-    digest = hashlib.sha256(repr(recipe).encode())
-    for array in (y, numbers, categories, official_test):
-        digest.update(b"" if array is None else array.reshape(-1).data)
-    for text in examples.texts:
-        digest.update(text.encode() + b"\0")
+    # The built-in sets keep the paper's split. A split that the user has made is meant to be used.
+    is_users = official_test is not None and (entry.own or entry.file)
+    split = "official" if is_users else TRAIN_SHARE
+    fields = (*(column.field for column in features), *examples.schema.fields)
     return Dataset(
+        numbers=side_by_side(numeric, n_rows),
+        categories=side_by_side([column.values for column in nominal], n_rows),
+        texts=examples.texts,
         name=entry.name,
-        fingerprint=digest.hexdigest()[:16],
+        fingerprint="",
         hidden=entry.hidden,
         scaling=entry.scaling,
         n_features=n_features,
-        n_text_inputs=n_features if examples.texts else 0,
-        schema=Schema((), (), Field(target.name, levels=classes)),
-        description={
-            "rows": len(y),
-            "target": target.name,
-            "task": "classify",
-            "classes": list(classes),
-            "columns": [
-                {
-                    "name": c.name,
-                    "kind": "categorical" if c.levels else "numeric",
-                    "categories": c.levels and len(c.levels),
-                    "missing": 0,
-                }
-                for c in examples.features
-            ],
-            "left_out": [],
-            "notes": list(examples.notes),
-            "group": None,
-            "time": None,
-            "test": None,
-        },
-        y=y,
-        numbers=numbers,
-        categories=categories,
-        texts=examples.texts,
+        n_text_inputs=n_text,
+        schema=replace(examples.schema, fields=fields, label=target.field),
+        description=description,
+        y=target.values.astype(np.intp if target.is_categorical else np.float64),
+        default_split=f"time:{examples.times.name}" if examples.times else split,
         official_test=official_test,
+        weights=None if examples.weights is None else np.asarray(examples.weights, np.float64),
+        groups=examples.groups.values if examples.groups else None,
+        times=examples.times.values if examples.times else None,
     )
 
 
-def _classes(target: Column) -> Column:
-    """The target as classes, unless it is plainly something else."""
-    is_numeric = target.levels is None
-    counts = np.unique(target.values, return_counts=True)[1]
-    n_rows, n_classes = len(target.values), len(counts)
-    advice = "Name the column of classes with --target."
-    if n_classes == 1:
-        only = (as_categorical(target).levels or ())[0]
-        raise InputError(f"The target {target.name!r} has a single class, {only!r}. {advice}")
-    mostly_single = n_classes > max(n_rows / 2, 5) or n_classes == n_rows
-    if is_numeric and np.any(target.values % 1):
-        too_many = n_classes > MAX_FRACTIONAL_CLASSES
-    else:
-        too_many = is_numeric and n_classes > MAX_RAGGED_CLASSES and np.mean(counts == 1) > 0.1
-    if mostly_single or too_many:
-        kind = "continuous" if is_numeric else "like names, not classes"
-        raise InputError(
-            f"The target {target.name!r} looks {kind}: it has {n_classes:,} different values in "
-            f"{n_rows:,} rows, and lmbench only classifies. {advice}"
-        )
-    if n_classes > limits.MAX_CLASSES:
-        raise InputError(
-            f"The target {target.name!r} has {n_classes:,} classes, past the limit of "
-            f"{limits.MAX_CLASSES:,}. {advice}"
-        )
-    return as_categorical(target)
+def fingerprinted(dataset: Dataset) -> Dataset:
+    """Stored runs are known by this hash, so what a data set lacks must add nothing to it."""
+    shapes = dataset.numbers.shape, dataset.categories.shape
+    recipe = (dataset.scaling, dataset.hidden, dataset.n_features, *shapes)
+    digest = hashlib.sha256(repr(recipe).encode())
+    for array in (dataset.y, dataset.numbers, dataset.categories, dataset.official_test):
+        digest.update(b"" if array is None else array.reshape(-1).data)
+    for text in dataset.texts:
+        digest.update(text.encode() + b"\0")
+    for name in ("weights", "groups", "times"):
+        if (array := getattr(dataset, name)) is not None:
+            digest.update(name.encode() + array.tobytes())
+    digest.update(b"" if dataset.classes else b"regress")
+    return replace(dataset, fingerprint=digest.hexdigest()[:16])
+
+
+def _with_gap_level(column: Column) -> Column:
+    """A missing category is a category of its own."""
+    if not column.is_categorical or column.values.min() >= 0:
+        return column
+    return Column(replace(column.field, levels=(None, *column.levels)), column.values + 1)
+
+
+def _describe(examples: Examples) -> dict[str, Any]:
+    columns = [(c.field, int(np.count_nonzero(c.missing))) for c in examples.features]
+    columns += [(text, 0) for text in examples.schema.fields]
+    weighted = () if examples.weights is None else ("The rows have weights, which are used",)
+    return {
+        "rows": len(examples.target.values),
+        "target": examples.target.name,
+        "task": "classify" if examples.target.is_categorical else "regress",
+        "classes": list(examples.target.levels),
+        "columns": [
+            {"name": f.name, "kind": f.kind, "categories": len(f.levels) or None, "missing": gaps}
+            for f, gaps in columns
+        ],
+        "left_out": [{"name": name, "why": why} for name, why in examples.left_out.items()],
+        "notes": [*examples.notes, *weighted],
+        "group": examples.groups.name if examples.groups else None,
+        "time": examples.times.name if examples.times else None,
+        "test": None,
+    }
 
 
 def _check_inputs(
-    examples: Examples, entry: CatalogEntry, nominal: list[Column], n_features: int
+    examples: Examples, entry: CatalogEntry, description: dict[str, Any], n_features: int
 ) -> None:
     if not n_features:
+        lines = [*examples.notes, *left_out_lines(description, 10)]
         raise InputError(
             f"No column is left to predict {examples.target.name!r} from."
-            + "".join(f" {note}." for note in examples.notes)
+            + "".join(f" {line}." for line in lines)
+            + " --keep makes a column a feature." * bool(examples.left_out)
         )
-    if entry.scaling == "pixels" and (
-        nominal or any(np.isnan(column.values).any() for column in examples.features)
-    ):
+    columns = description["columns"]
+    if entry.scaling == "pixels" and any(c["kind"] != "numeric" or c["missing"] for c in columns):
         raise InputError("`scaling: pixels` needs numeric columns with no missing values.")
-    n_rows = len(examples.target.values)
-    if nominal and n_rows * n_features > limits.MAX_CELLS:
-        widest = max(nominal, key=lambda column: len(column.levels or ()))
+    widest = max(columns, key=lambda column: column["categories"] or 0)
+    if (widest["categories"] or 0) > limits.MAX_CATEGORIES:
         raise InputError(
-            f"{n_rows:,} rows × {n_features:,} inputs are past the limit of {limits.MAX_CELLS:,} "
-            f"cells. Column {widest.name!r} has the most categories."
+            f"Column {widest['name']!r} has {widest['categories']:,} different values, past the "
+            f"limit of {limits.MAX_CATEGORIES:,} categories."
         )
-
-
-def _side_by_side(columns: list[np.ndarray], n_rows: int) -> np.ndarray:
-    """A row-major table in the narrowest type that holds every column."""
-    dtype = np.result_type(np.uint8, *{column.dtype for column in columns})
-    table = np.empty((n_rows, len(columns)), dtype)
-    # Transposing in tiles stays in the CPU's cache.
-    for left in range(0, len(columns), 64):
-        strip = np.array(columns[left : left + 64])
-        for top in range(0, n_rows, 4000):
-            table[top : top + 4000, left : left + 64] = strip[:, top : top + 4000].T
-    return table
+    if widest["categories"] and description["rows"] * n_features > limits.MAX_CELLS:
+        raise InputError(
+            f"{description['rows']:,} rows × {n_features:,} inputs are past the limit of "
+            f"{limits.MAX_CELLS:,} cells. Column {widest['name']!r} has the most categories."
+        )

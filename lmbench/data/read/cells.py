@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
@@ -10,23 +10,20 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from lmbench.data import limits
+from lmbench.data.read import spelling
 from lmbench.data.read.columns import Column, as_categorical, categorical
-from lmbench.data.read.spelling import (
-    MISSING,
-    MISSING_NUMBER,
-    plain_numbers,
-    read_dates,
-    read_numbers,
-)
+from lmbench.data.read.spelling import MISSING, MISSING_NUMBER
 from lmbench.data.read.table import narrowed, to_numpy
+from lmbench.data.schema import Field
 from lmbench.errors import InputError
 
-Kind = Literal["numeric", "categorical"]
 FEW_VALUES = 12  # 2, 3, 4, "5 or more" are categories, not numbers with a stray word
+MIN_NAMES = 21  # with fewer different values, a short table can't show that they seldom repeat
 EXACT_INTEGERS = 2**53
+_TICKS = {"s": 10**9, "ms": 10**6, "us": 10**3, "ns": 1}
 _WORD_ADVICE = (
-    "Correct it or leave the cell empty; or list the column under `numeric`, `categorical` or "
-    "`drop` in datasets.yaml."
+    "Correct it or leave the cell empty; or --drop the column, or list it under `numeric` or "
+    "`categorical` in datasets.yaml."
 )
 _DECIMAL_ADVICE = "Save it without thousands separators, or set `decimal` in datasets.yaml."
 
@@ -37,43 +34,78 @@ class Cells:
     values: pa.ChunkedArray
     rows: np.ndarray
     decimal: str | None
-    kind: Kind | None = None  # what the user says it is
+    kind: Literal["numeric", "categorical"] | None = None  # if that is known
     is_target: bool = False
+    words_are_gaps: bool = False
+    day_first: bool | None = None
 
     def error(self, position: int | np.integer, problem: str) -> InputError:
-        value = str(self.values[int(position)].as_py())[:60]
+        value = str(self.values[int(position)].as_py() or "")[:60]
         return InputError(f"Column {self.name!r}, row {self.rows[position]}: {value!r} {problem}")
+
+    def plain(self) -> pa.ChunkedArray:
+        """The values, with a dictionary spelt out."""
+        kind = self.values.type
+        kind = kind.value_type if pa.types.is_dictionary(kind) else kind
+        if pa.types.is_nested(kind) or isinstance(kind, pa.BaseExtensionType):
+            raise InputError(f"Column {self.name!r} holds {kind}, not numbers or categories.")
+        return self.values if kind == self.values.type else pc.cast(self.values, kind)
+
+    @property
+    def are_numbers(self) -> bool:
+        """Whether the format holds them as numbers or dates, and not as text."""
+        kind, types = self.values.type, pa.types
+        kind = kind.value_type if types.is_dictionary(kind) else kind
+        return bool(types.is_integer(kind) or types.is_floating(kind) or types.is_temporal(kind))
 
 
 def read_column(cells: Cells) -> Column | None:
     """The column's values, or None for names, ids and free text."""
-    values, types = cells.values, pa.types
-    declared = types.is_dictionary(values.type) and cells.kind != "numeric"
-    if types.is_dictionary(values.type):
-        values = pc.cast(values, values.type.value_type)
-    if types.is_nested(values.type) or isinstance(values.type, pa.BaseExtensionType):
-        raise InputError(f"Column {cells.name!r} holds {values.type}, not numbers or categories.")
-    if types.is_temporal(values.type):
-        ticks = pc.cast(values, pa.int32() if values.type.bit_width == 32 else pa.int64())
-        column = Column(cells.name, _numbers(cells, ticks), is_date=True)
-    elif types.is_integer(values.type) or types.is_floating(values.type):
-        column = Column(cells.name, _numbers(cells, values))
-    elif declared or cells.kind == "categorical":
-        codes, labels = _distinct(cells, values)
+    if cells.kind == "categorical" or (
+        pa.types.is_dictionary(cells.values.type) and not cells.kind
+    ):
+        if cells.are_numbers:
+            return read_categories(cells)
+        codes, labels = _distinct(cells)
         return None if _are_names(cells, codes) else _categories(cells, codes, labels, exact=True)
-    elif (from_text := _from_text(cells, values)) is None:
-        return None
-    else:
-        column = from_text
-    return as_categorical(column) if declared or cells.kind == "categorical" else column
+    return typed_numbers(cells) if cells.are_numbers else _from_text(cells)
 
 
-def _numbers(cells: Cells, values: pa.ChunkedArray) -> np.ndarray:
-    if pa.types.is_integer(values.type) and values.type.bit_width == 64 and not cells.is_target:
-        low = pc.min(values)
-        if (low.as_py() or 0) > EXACT_INTEGERS:  # float64 would round nanoseconds away
-            values = pc.subtract(values, low)
-    return _finite(cells, to_numpy(values))
+def read_categories(cells: Cells, exact: bool = False) -> Column:
+    """Every value as a category, however many there are."""
+    if cells.are_numbers:
+        return as_categorical(typed_numbers(cells, offset=0))
+    return _categories(cells, *_distinct(cells), exact, limited=False)
+
+
+def read_texts(cells: Cells) -> list[str]:
+    return [text or "" for text in _as_text(cells).to_pylist()]
+
+
+def is_prose(cells: Cells) -> bool:
+    """Whether the cells have three words or more on average: a name has two."""
+    top = read_texts(replace(cells, values=cells.values[: spelling.SAMPLE_CELLS]))
+    lengths = [len(text.split()) for text in top if text]
+    return sum(lengths) >= 3 * len(lengths) > 0
+
+
+def typed_numbers(cells: Cells, offset: int | None = None) -> Column:
+    """Numbers or dates less `offset`, which is chosen here unless it is given."""
+    values, field = cells.plain(), Field(cells.name, words_are_gaps=cells.words_are_gaps)
+    if pa.types.is_temporal(kind := values.type):
+        days = pa.types.is_date32(kind)
+        tick = 86_400 * 10**9 if days else _TICKS[getattr(kind, "unit", "ms")]
+        field = replace(field, kind="date", tick=tick)
+        values = pc.cast(values, pa.int32() if kind.bit_width == 32 else pa.int64())
+    is_long = pa.types.is_integer(values.type) and values.type.bit_width == 64
+    if offset is None:  # float64 would round nanoseconds away
+        low = (pc.min(values).as_py() or 0) if is_long and not cells.is_target else 0
+        offset = low if low > EXACT_INTEGERS else 0
+    if offset and is_long:  # it wraps round, so the difference of unsigned numbers is right too
+        below = pc.subtract(values.cast(pa.int64(), safe=False), np.uint64(offset).view(np.int64))
+        return Column(replace(field, offset=offset), _finite(cells, to_numpy(below)))
+    numbers = _finite(cells, to_numpy(values))
+    return Column(field, numbers - np.float64(offset) if offset else numbers)
 
 
 def _finite(cells: Cells, numbers: np.ndarray) -> np.ndarray:
@@ -87,65 +119,53 @@ def _finite(cells: Cells, numbers: np.ndarray) -> np.ndarray:
     return numbers if numbers.dtype == np.float32 else numbers.astype(np.float64, copy=False)
 
 
-def _from_text(cells: Cells, values: pa.ChunkedArray) -> Column | None:
-    gaps = MISSING if cells.is_target else MISSING_NUMBER
+def _from_text(cells: Cells) -> Column | None:
+    gaps = MISSING if cells.is_target and not cells.kind else MISSING_NUMBER
+    field = Field(cells.name, decimal=cells.decimal, words_are_gaps=cells.words_are_gaps)
+    values = cells.plain()
     if pa.types.is_string(values.type) or pa.types.is_large_string(values.type):
-        numbers = plain_numbers(values, cells.decimal, gaps)
+        numbers = spelling.plain_numbers(values, cells.decimal, gaps)
         if numbers is not None:
-            return Column(cells.name, _finite(cells, numbers))
+            return Column(field, _finite(cells, numbers))
 
-    codes, labels = _distinct(cells, values)
+    codes, labels = _distinct(cells)
     lower = pc.utf8_lower(labels)
     is_gap = pc.is_in(lower, pa.array(gaps)).to_numpy(zero_copy_only=False)
     counts = np.bincount(codes + 1)[1:] * ~is_gap
-    readings, is_date = _readings(cells, lower.filter(~is_gap))
+    field, reading, rival = _best_readings(cells, field, lower.filter(~is_gap))
     parsed = np.full(len(labels) + 1, np.nan)  # the last stands for the code −1
-    parsed[:-1][~is_gap] = readings[0]
-    is_word = np.isnan(parsed[:-1]) & ~is_gap
+    parsed[:-1][~is_gap] = reading
+    is_word, is_date = np.isnan(parsed[:-1]) & ~is_gap, field.kind == "date"
     if cells.kind == "numeric" or _is_numeric(cells, parsed[:-1], is_word, counts):
-        if is_word.any() and cells.kind != "numeric":
+        if is_word.any() and not cells.words_are_gaps:
             problem = f"is not a {'date' if is_date else 'number'}, unlike the rest. {_WORD_ADVICE}"
+            if cells.kind:
+                problem = f"is not a {'date like the others' if is_date else 'number'}."
             raise cells.error(np.argmax(codes == is_word.argmax()), problem)
-        if (differs := (readings[-1] != readings[0]) & ~np.isnan(readings[0])).any():
+        if (differs := (rival != reading) & ~np.isnan(reading)).any():
             advice = "Write dates as 2024-01-31." if is_date else _DECIMAL_ADVICE
             code = np.flatnonzero(~is_gap)[differs.argmax()]
             raise cells.error(np.argmax(codes == code), f"can be read in two ways. {advice}")
-        return Column(cells.name, _finite(cells, parsed[codes]), is_date=is_date)
+        return Column(field, _finite(cells, parsed[codes]))
     if _are_names(cells, codes[~np.append(is_gap, True)[codes]]):
         return None
     return _categories(cells, codes, labels, exact=False)
 
 
-def _are_names(cells: Cells, codes: np.ndarray) -> bool:
-    """Whether values repeat too seldom to be categories."""
-    counts = np.bincount(codes[codes >= 0])
-    n_distinct = np.count_nonzero(counts)
-    seldom = n_distinct > max(counts.sum() / 2, 20) or n_distinct == len(cells.rows)
-    return bool(seldom) and not cells.is_target and cells.kind is None
-
-
-def _distinct(cells: Cells, values: pa.ChunkedArray) -> tuple[np.ndarray, pa.Array]:
-    """Codes (−1 for null), and the distinct cells as tidy text."""
-    try:
-        encoded = pc.cast(values, pa.large_string()).combine_chunks().dictionary_encode()
-    except pa.ArrowException as error:
-        raise InputError(f"Column {cells.name!r} holds {values.type} that is not text.") from error
-    indices = encoded.indices.fill_null(-1) if encoded.null_count else encoded.indices
-    labels = encoded.dictionary
-    if not pc.all(pc.string_is_ascii(labels), min_count=0).as_py():
-        labels = pa.array([unicodedata.normalize("NFKC", text) for text in labels.to_pylist()])
-    labels = pc.replace_substring_regex(labels, r"[\s\x{feff}\x{200b}]+", " ")
-    return np.from_dlpack(indices), pc.utf8_trim_whitespace(labels)
-
-
-def _readings(cells: Cells, texts: pa.Array) -> tuple[list[np.ndarray], bool]:
-    """The ways to read the most cells as numbers or dates, and whether they are dates."""
-    dates = read_dates(texts)
-    marks = {".": ".,", ",": ",.", None: ".,"}[cells.decimal]
-    readings = dates or [read_numbers(texts, mark) for mark in marks]
-    fewest = min(np.isnan(reading).sum() for reading in readings)
-    best = [reading for reading in readings if np.isnan(reading).sum() == fewest]
-    return best if dates or cells.decimal is None else best[:1], bool(dates)
+def _best_readings(
+    cells: Cells, field: Field, texts: pa.Array
+) -> tuple[Field, np.ndarray, np.ndarray]:
+    """The way to read the most cells, its values, and those of a way that is just as good."""
+    if dates := spelling.read_dates(texts):
+        orders = [cells.day_first] if None not in (cells.day_first, *dates) else list(dates)
+        nothing = np.full(len(texts), np.nan)
+        ways = {replace(field, kind="date", day_first=o): dates.get(o, nothing) for o in orders}
+    else:
+        marks = ",." if cells.decimal == "," else ".,"
+        ways = {replace(field, decimal=mark): spelling.read_numbers(texts, mark) for mark in marks}
+    fewest = min(np.isnan(values).sum() for values in ways.values())
+    best = [way for way, values in ways.items() if np.isnan(values).sum() == fewest]
+    return best[0], ways[best[0]], ways[best[-1 if dates or cells.decimal is None else 0]]
 
 
 def _is_numeric(cells: Cells, parsed: np.ndarray, is_word: np.ndarray, counts: np.ndarray) -> bool:
@@ -157,15 +177,47 @@ def _is_numeric(cells: Cells, parsed: np.ndarray, is_word: np.ndarray, counts: n
     are_codes = len(numbers) <= FEW_VALUES or cells.is_target
     if are_codes and n_words > 1 and np.array_equal(numbers, numbers.round()):
         return False
+    # Strays are few by kind (a quarter of the different numbers) or by rows (a tenth). Ticket and
+    # part numbers, some with letters, are neither.
     return len(numbers) >= min(4 * is_word.sum(), 1 + n_words**2) or n_words < counts.sum() / 10
 
 
-def _categories(cells: Cells, codes: np.ndarray, distinct: pa.Array, exact: bool) -> Column:
-    if len(distinct) > limits.MAX_CATEGORIES:
+def _are_names(cells: Cells, codes: np.ndarray) -> bool:
+    """Whether values come less than twice on average, so that most test rows would be new."""
+    counts = np.bincount(codes[codes >= 0])
+    n_distinct = np.count_nonzero(counts)
+    seldom = n_distinct > counts.sum() / 2 and n_distinct >= MIN_NAMES
+    return bool(seldom or n_distinct == len(cells.rows)) and not cells.is_target and not cells.kind
+
+
+def _as_text(cells: Cells) -> pa.Array:
+    try:
+        return pc.cast(cells.plain(), pa.large_string()).combine_chunks()
+    except pa.ArrowException as error:
+        kind = cells.values.type
+        raise InputError(f"Column {cells.name!r} holds {kind} that is not text.") from error
+
+
+def _distinct(cells: Cells) -> tuple[np.ndarray, pa.Array]:
+    """Codes (−1 for null), and the distinct cells as tidy text."""
+    encoded = _as_text(cells).dictionary_encode()
+    indices = encoded.indices.fill_null(-1) if encoded.null_count else encoded.indices
+    labels = encoded.dictionary
+    if not pc.all(pc.string_is_ascii(labels), min_count=0).as_py():
+        labels = pa.array([unicodedata.normalize("NFKC", text) for text in labels.to_pylist()])
+    labels = pc.replace_substring_regex(labels, r"[\s\x{feff}\x{200b}]+", " ")
+    return np.from_dlpack(indices), pc.utf8_trim_whitespace(labels)
+
+
+def _categories(
+    cells: Cells, codes: np.ndarray, distinct: pa.Array, exact: bool, limited: bool = True
+) -> Column:
+    if limited and len(distinct) > limits.MAX_CATEGORIES:
         limit = limits.MAX_CLASSES if cells.is_target else limits.MAX_CATEGORIES
+        what = "classes." if cells.is_target else "categories. Name it in --drop or --group."
         raise InputError(
             f"Column {cells.name!r} has {len(distinct):,} different values, past the limit of "
-            f"{limit:,} {'classes' if cells.is_target else 'categories'}."
+            f"{limit:,} {what}"
         )
     labels = distinct.to_pylist()
     gaps = {""} if exact else MISSING
@@ -176,17 +228,13 @@ def _categories(cells: Cells, codes: np.ndarray, distinct: pa.Array, exact: bool
 
 
 def _one_spelling(cells: Cells, column: Column) -> Column:
-    """Merge categories that differ by letter case or a full stop. Classes are never guessed."""
-    levels = column.levels or ()
+    """Merge categories that are spelt nearly alike. Classes are never guessed."""
     counts = np.bincount(column.values + 1)[1:]
     usual: dict[str, str] = {}
-    labels = list(levels)
+    labels = list(column.levels)
     for code in np.argsort(-counts, kind="stable"):
-        key = levels[code].rstrip(".")
-        # In short codes, such as the genotypes Aa and AA, case has a meaning.
-        key = key.casefold() if len(key) > 2 or key.casefold() == "no" else key
-        labels[code] = usual.setdefault(key, levels[code])
-        if cells.is_target and labels[code] != levels[code]:
+        labels[code] = usual.setdefault(spelling.plain_spelling(labels[code]), labels[code])
+        if cells.is_target and labels[code] != column.levels[code]:
             raise cells.error(
                 np.argmax(column.values == code),
                 f"is nearly the class {labels[code]!r}. Spell them alike or, if they are two "

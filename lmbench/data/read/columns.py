@@ -1,11 +1,16 @@
 """Columns whose kind is settled, and how the user's names find them."""
 
+import functools
+import re
+import shlex
 import unicodedata
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from typing import cast
 
 import numpy as np
 
+from lmbench.data.schema import Field
 from lmbench.errors import InputError, unknown
 
 NAMES_SHOWN = 30
@@ -13,24 +18,36 @@ NAMES_SHOWN = 30
 
 @dataclass(frozen=True, eq=False)
 class Column:
-    """Numbers with NaN for missing; or, with `levels`, indices into them with −1 for missing."""
+    """Numbers with NaN for missing; or, with levels, indices into them with −1 for missing."""
 
-    name: str
+    field: Field
     values: np.ndarray
-    levels: tuple[str, ...] | None = None
-    is_date: bool = False
 
+    @property
+    def name(self) -> str:
+        return self.field.name
 
-@dataclass(frozen=True, eq=False)
-class Examples:
-    """The labelled rows of a table."""
+    @property
+    def levels(self) -> tuple[str, ...]:
+        return cast(tuple[str, ...], self.field.levels)
 
-    target: Column
-    features: list[Column]
-    n_columns: int  # those beside the target and the split column, left out or not
-    texts: tuple[str, ...] = ()
-    official_test: np.ndarray | None = None
-    notes: tuple[str, ...] = ()
+    @property
+    def is_categorical(self) -> bool:
+        return self.field.kind == "categorical"
+
+    @property
+    def missing(self) -> np.ndarray:
+        return self.values < 0 if self.is_categorical else np.isnan(self.values)
+
+    @property
+    def known(self) -> np.ndarray:
+        return self.values[~missing] if (missing := self.missing).any() else self.values
+
+    @functools.cached_property
+    def is_whole(self) -> bool:
+        """Whether it holds numbers, and none has a fraction."""
+        parts = () if self.values.dtype == np.uint8 else (self.values[:100], self.values)
+        return self.field.kind == "numeric" and not any((x > np.floor(x)).any() for x in parts)
 
 
 def categorical(name: str, codes: np.ndarray, labels: Sequence[str | None]) -> Column:
@@ -44,7 +61,7 @@ def categorical(name: str, codes: np.ndarray, labels: Sequence[str | None]) -> C
     levels = tuple(sorted(used, key=_whole_numbers_first))
     place: dict[str | None, int] = {level: index for index, level in enumerate(levels)}
     recode = np.array([*(place.get(label, -1) for label in labels), -1], np.int32)
-    return Column(name, recode[codes], levels)
+    return Column(Field(name, "categorical", levels), recode[codes])
 
 
 def _whole_numbers_first(label: str) -> tuple[float, str]:
@@ -52,7 +69,7 @@ def _whole_numbers_first(label: str) -> tuple[float, str]:
 
 
 def as_categorical(column: Column) -> Column:
-    if column.levels is not None:
+    if column.is_categorical:
         return column
     distinct, codes = np.unique(column.values, return_inverse=True)
     labels = [None if value != value else str(value).removesuffix(".0") for value in distinct]
@@ -60,16 +77,27 @@ def as_categorical(column: Column) -> Column:
 
 
 def find_column(wanted: str, names: Collection[str]) -> str:
-    """The column that `wanted` names, in any letter case."""
+    """The column that `wanted` names, in any letter case, or else numbers from 1."""
     wanted = unicodedata.normalize("NFKC", wanted).strip()
     if wanted in names:
         return wanted
     alike = [name for name in names if name.casefold() == wanted.casefold()]
     if len(alike) == 1:
         return alike[0]
+    if re.fullmatch("[0-9]{1,9}", wanted):
+        if not 1 <= int(wanted) <= len(names):
+            raise InputError(f"There is no column {wanted}: they count from 1 to {len(names):,}.")
+        return list(names)[int(wanted) - 1]
     if len(names) > NAMES_SHOWN:
         raise InputError(f"Unknown column {wanted!r}. The columns are {listed(list(names))}.")
     raise unknown("column", wanted, names)
+
+
+def typed(name: str, names: Sequence[str]) -> str:
+    """The column as it can be given to an option in a shell."""
+    number = str(names.index(name) + 1)
+    by_number = (name == f"column {number}" or "," in name) and number not in names
+    return number if by_number else shlex.quote(name)
 
 
 def listed(names: Sequence[str], most: int | None = 10) -> str:

@@ -1,125 +1,262 @@
-"""Which column is the target, which are features, and which would spoil the benchmark."""
+"""From a table to its labelled rows: the target, the features, and what the split goes by."""
 
+import contextlib
+import os
+import re
 from dataclasses import replace
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
+from lmbench.data.dataset import Reading
 from lmbench.data.entries import CatalogEntry
-from lmbench.data.read.cells import Cells, Kind, read_column
-from lmbench.data.read.columns import Column, Examples, find_column, listed
-from lmbench.data.read.leaks import is_named_as_target, is_row_id, recodes_target
+from lmbench.data.read.assemble import Examples
+from lmbench.data.read.cells import Cells, read_categories, read_column, read_texts
+from lmbench.data.read.columns import Column, find_column, listed, typed
+from lmbench.data.read.features import Choice, ask_about_leaks, choose_features
+from lmbench.data.read.roles import Roles, settle_roles
 from lmbench.data.read.table import Table
+from lmbench.data.read.target import guess_target, settle_task
+from lmbench.data.schema import Field, Schema
 from lmbench.errors import InputError
 
 
-def interpret(table: Table, entry: CatalogEntry, target: str | None) -> Examples:
+class _Reader:
+    """Reads each column of a table once, whether to find the target or as a feature."""
+
+    def __init__(self, table: Table, entry: CatalogEntry, roles: Roles) -> None:
+        self.table, self.entry, self.roles = table, entry, roles
+        self._read: dict[str, Column | None] = {}
+
+    def cells(self, name: str) -> Cells:
+        table, kind = self.table, self.roles.kinds.get(name)
+        decimal, lenient = self.entry.decimal or table.decimal, kind == "numeric"
+        if not kind and table.declared and pa.types.is_dictionary(table.columns[name].type):
+            kind = "categorical"
+        return Cells(name, table.columns[name], table.rows, decimal, kind, words_are_gaps=lenient)
+
+    def read(self, cells: Cells) -> Column | None:
+        if cells.name not in self._read:
+            self._read[cells.name] = read_column(cells)
+        return self._read[cells.name]
+
+    def peek(self, name: str) -> Column | None:
+        """A fault may lie in a row with no label, such as a row of totals, and can wait."""
+        with contextlib.suppress(InputError):
+            return self.read(self.cells(name))
+        with contextlib.suppress(InputError):
+            column = read_column(replace(self.cells(name), kind="numeric", words_are_gaps=True))
+            return None if column is None or column.missing.all() else column
+        return None
+
+
+def interpret(table: Table, entry: CatalogEntry, reading: Reading) -> Examples:
     if len(table.rows) < 2:
         raise InputError("There are no data rows, or only one.")
-    names = table.columns.keys()
-    split_column = entry.split_column and find_column(entry.split_column, names)
-    dropped = [find_column(name, names) for name in entry.drop] + list(table.ignored)
-    kinds: dict[str, Kind] = {find_column(name, names): "numeric" for name in entry.numeric}
-    kinds |= {find_column(name, names): "categorical" for name in entry.categorical}
-    candidates = [name for name in names if name not in dropped and name != split_column]
-    if not candidates:
-        raise InputError("There are no columns.")
-    target = find_column(target or entry.target or table.target or candidates[-1], names)
+    names = list(table.columns)
+    reader = _Reader(table, entry, roles := settle_roles(names, entry, reading))
+    left_out = {name: "as the source asks" for name in table.ignored if name not in roles.keep}
+    left_out |= dict.fromkeys(roles.drop, "as asked")
+    left_out |= {roles.group: "as the group column"} if roles.group else {}
+    free = [name for name in names if name not in left_out and name != roles.split]
+    chosen, is_guess = _target_names(reader, names, free)
+    one_hot = chosen if len(chosen) > 1 else ()
+    label_cells = one_hot_cells(table, one_hot) if one_hot else reader.cells(chosen[0])
 
-    def cells(name: str) -> Cells:
-        decimal = entry.decimal or table.decimal
-        return Cells(
-            name, table.columns[name], table.rows, decimal, kinds.get(name), name == target
-        )
-
-    labels, table = _labelled_rows(cells(target), table)
-    examples = Examples(
-        target=labels,
-        features=[],
-        n_columns=len(names - {target, split_column}),
-        official_test=_is_test(cells(split_column)) if split_column else table.official_test,
-        notes=table.notes,
-    )
-    others = [cells(name) for name in candidates if name != target]
+    target, labelled = _read_target(label_cells, roles.task)
+    if not labelled.all():
+        reader = _Reader(table := labelled_rows(table, labelled), entry, roles)
+    columns = [reader.cells(name) for name in free if name not in chosen]
     if entry.scaling == "text":
-        note = f"Text: {listed([column.name for column in others])}"
-        return replace(examples, texts=_texts(others), notes=(*table.notes, note))
-    features, left_out = _features(others, labels)
-    left_out["as asked"] = [name for name in dropped if name not in (target, *table.ignored)]
-    left_out["as the source asks"] = [name for name in table.ignored if name != target]
-    notes = [f"Left out {why}: {listed(which)}" for why, which in left_out.items() if which]
-    if telling := [column.name for column in features if recodes_target(column, labels)]:
-        notes.append(f"Kept, though it gives the class away: {listed(telling)}")
-    return replace(examples, features=features, notes=(*table.notes, *notes))
+        choice = _one_text(columns)
+    else:
+        choice = choose_features(
+            columns, target, names, roles.keep, table.declared, table.has_names, reader.read
+        )
+    if is_guess and choice.one_hot and len(target.levels) == 2:
+        family = [name for name in names if name in (*choice.one_hot, target.name)]
+        raise InputError(
+            f"The columns {listed(family, None)} look like one label in one-hot form. If they are "
+            f"the target, add --target {','.join(typed(name, names) for name in family)}; if not, "
+            "name the column that is."
+        )
+    ask_about_leaks(choice, target, names, roles.group, roles.time)
+    label_type = _label_type(label_cells, target)
+    return Examples(
+        target=target,
+        features=choice.features,
+        texts=joined_texts(choice.texts),
+        schema=Schema(
+            tuple(Field(cells.name, "text") for cells in choice.texts),
+            tuple(names),
+            label_type=label_type,
+            one_hot=one_hot,
+            has_names=table.has_names,
+            decimal=table.decimal,
+        ),
+        n_columns=len({*names} - {*chosen, roles.split}),
+        n_classes=roles.n_classes,
+        left_out={n: why for n, why in (left_out | choice.left_out).items() if n not in chosen},
+        notes=(*table.notes, *choice.notes),
+        official_test=_is_test(reader.cells(roles.split)) if roles.split else table.official_test,
+        weights=table.weights,
+        groups=read_groups(reader.cells(roles.group)) if roles.group else None,
+        times=_times(reader.cells(roles.time)) if roles.time else None,
+    )
 
 
-def _features(columns: list[Cells], labels: Column) -> tuple[list[Column], dict[str, list[str]]]:
-    """The columns to learn from, and the names of the others by reason."""
-    features = []
-    left_out: dict[str, list[str]] = {}
-    for raw in columns:
-        column = read_column(raw)
-        if reason := _reason_to_leave_out(column, labels, trusted=raw.kind is not None):
-            left_out.setdefault(reason, []).append(raw.name)
-        elif column:
-            features.append(column)
-    return features, left_out
+def interpret_features(table: Table, target: Column) -> Examples:
+    """A table whose target is given apart from it."""
+    names = tuple(table.columns)
+    columns = [Cells(name, table.columns[name], table.rows, table.decimal) for name in names]
+    choice = choose_features(columns, target, names, has_names=table.has_names)
+    texts = tuple(Field(cells.name, "text") for cells in choice.texts)
+    return Examples(
+        target=target,
+        features=choice.features,
+        texts=joined_texts(choice.texts),
+        schema=Schema(texts, names, has_names=table.has_names, decimal=table.decimal),
+        n_columns=len(names),
+        left_out=choice.left_out,
+        notes=tuple(choice.notes),
+    )
 
 
-def _labelled_rows(cells: Cells, table: Table) -> tuple[Column, Table]:
-    """The target and the table, without the rows that have no label."""
-    target = read_column(cells)
+def _target_names(
+    reader: _Reader, names: list[str], free: list[str]
+) -> tuple[tuple[str, ...], bool]:
+    """The target's columns, and whether only its place speaks for it."""
+    if reader.roles.target or reader.table.target:
+        return reader.roles.target or (find_column(str(reader.table.target), names),), False
+    free = list(free)
+    while free and (last := reader.peek(free[-1])) and last.missing.all():
+        free.pop()
+    if not free:
+        raise InputError("There are no columns.")
+    if reader.table.declared:
+        return (free[-1],), False
+    named = guess_target(names, free, reader.peek, reader.roles)
+    return named or (free[-1],), not named
+
+
+def one_hot_cells(table: Table, names: tuple[str, ...]) -> Cells:
+    """One column of classes, named by what the one-hot columns' names don't share."""
+    marks = []
+    for name in names:
+        cells = Cells(name, table.columns[name], table.rows, table.decimal)
+        column = read_categories(cells)
+        words = np.array([*(level.lower() for level in column.levels), ""])[column.values]
+        marks.append(np.isin(words, ["1", "1.0", "true"]))
+        if (wrong := ~marks[-1] & ~np.isin(words, ["0", "0.0", "false"])).any():
+            raise cells.error(wrong.argmax(), "is neither 0 nor 1, as a one-hot target must be.")
+    if (wrong := np.sum(marks, axis=0) != 1).any():
+        raise InputError(
+            f"Row {table.rows[wrong.argmax()]} doesn't set exactly one of {listed(names)}, as a "
+            "one-hot target must."
+        )
+    prefix = re.sub(r"[^\W_]*$", "", os.path.commonprefix(list(names)))  # noqa: RUF071
+    prefix = "" if prefix in (*names, "column ") else prefix
+    labels = pa.array([name.removeprefix(prefix) for name in names])
+    values = pa.chunked_array([labels.take(np.argmax(marks, axis=0))])
+    return Cells(
+        re.sub(r"[\W_]+$", "", prefix) or ",".join(names), values, table.rows, ".", "categorical"
+    )
+
+
+def _read_target(cells: Cells, task: str | None) -> tuple[Column, np.ndarray]:
+    """The labels, and which rows have one."""
+    kind = "numeric" if task == "regress" else cells.kind
+    try:
+        target = read_column(replace(cells, kind=kind, is_target=True))
+    except InputError as error:
+        raise InputError(
+            f"{error} --task regress needs numbers." if task == "regress" else str(error)
+        ) from None
     assert target is not None
-    labelled = ~_is_missing(target)
-    if labelled.all():
-        return target, table
-    if not labelled.any():
+    if not (labelled := ~target.missing).any():
         raise InputError(f"The target {target.name!r} is empty. Name another with --target.")
+    return _as_written(
+        settle_task(replace(target, values=target.known), task), cells, labelled
+    ), labelled
+
+
+def _as_written(target: Column, cells: Cells, labelled: np.ndarray) -> Column:
+    """Numeric classes get back a leading zero or plus sign, so that predictions show it."""
+    if not target.is_categorical or cells.are_numbers:
+        return target
+    rows = np.flatnonzero(labelled)[np.unique(target.values, return_index=True)[1]]
+    written = [text.strip() for text in read_texts(replace(cells, values=cells.values.take(rows)))]
+    levels = [
+        w if re.fullmatch(r"[+0]\d+", w) else plain
+        for w, plain in zip(written, target.levels, strict=True)
+    ]
+    return replace(target, field=replace(target.field, levels=tuple(levels)))
+
+
+def _label_type(cells: Cells, target: Column) -> str:
+    if cells.are_numbers or not target.is_categorical:
+        return "number"
+    if cells.kind or pa.types.is_dictionary(cells.values.type):
+        return "text"
+    if {level.lower() for level in target.levels} == {"false", "true"}:
+        return "boolean"
+    return "number" if all(re.fullmatch(r"[-+]?\d+(\.\d+)?", x) for x in target.levels) else "text"
+
+
+def labelled_rows(table: Table, labelled: np.ndarray) -> Table:
     lacking = table.rows[~labelled]
     note = f"Left out for lack of a label: {len(lacking):,} of {len(labelled):,} rows"
     mask = pa.array(labelled)
-    return replace(target, values=target.values[labelled]), replace(
+    return replace(
         table,
         columns={name: column.filter(mask) for name, column in table.columns.items()},
         rows=table.rows[labelled],
         official_test=None if table.official_test is None else table.official_test[labelled],
+        weights=None if table.weights is None else table.weights[labelled],
         notes=(*table.notes, f"{note} ({listed([str(row) for row in lacking], 6)})"),
     )
 
 
-def _is_missing(column: Column) -> np.ndarray:
-    return np.isnan(column.values) if column.levels is None else column.values < 0
+def joined_texts(columns: list[Cells]) -> tuple[str, ...]:
+    return tuple(map(" ".join, zip(*map(read_texts, columns), strict=True)))
+
+
+def _one_text(columns: list[Cells]) -> Choice:
+    if len(columns) != 1:
+        found = listed([column.name for column in columns]) or "none"
+        raise InputError(f"`scaling: text` needs one column of text beside the target: {found}.")
+    return Choice(texts=columns)
 
 
 def _is_test(cells: Cells) -> np.ndarray:
-    column = read_column(replace(cells, kind="categorical"))
-    assert column is not None
-    parts = np.array([*(level.lower() for level in column.levels or ()), ""])[column.values]
-    if (wrong := ~np.isin(parts, ["train", "test"])).any():
+    column = read_categories(cells)
+    parts = np.array([*(level.lower() for level in column.levels), ""])
+    if (wrong := ~np.isin(parts, ["train", "test"])[column.values]).any():
         raise cells.error(wrong.argmax(), "is neither train nor test.")
-    return parts == "test"
+    return (parts == "test")[column.values]
 
 
-def _texts(columns: list[Cells]) -> tuple[str, ...]:
-    if len(columns) != 1 or pa.types.is_nested(columns[0].values.type):
-        found = listed([column.name for column in columns]) or "none"
-        raise InputError(f"`scaling: text` needs one column of text beside the target: {found}.")
-    return tuple(text or "" for text in pc.cast(columns[0].values, pa.large_string()).to_pylist())
+def read_groups(cells: Cells) -> Column:
+    return _without_gaps(read_categories(cells), cells, "subject")
 
 
-def _reason_to_leave_out(column: Column | None, target: Column, trusted: bool) -> str | None:
-    if column is None:
-        return "as names or free text"
-    missing = _is_missing(column)
-    if missing.all():
-        return "as empty"
-    if trusted:
-        return None
-    if is_named_as_target(column.name, target.name) and recodes_target(column, target):
-        return "as a copy of the target"
-    if column.is_date or column.levels is not None:
-        return None
-    known = ~missing if missing.any() else slice(None)
-    is_id = is_row_id(column.name, column.values[known], target.values[known])
-    return "as row ids" if is_id else None
+def _times(cells: Cells) -> Column:
+    """Dates, numbers, or periods such as 2024-01 and 2024Q1, which sort as text."""
+    with contextlib.suppress(InputError):
+        if (periods := read_column(cells)) is None or periods.is_categorical:
+            periods = read_categories(cells)
+            shapes = {re.sub(r"\d", "0", level) for level in periods.levels}
+            if len(shapes) == 1 and re.match(r"0000\D", shapes.pop()):
+                return _without_gaps(periods, cells, "time")
+    try:
+        times = read_column(replace(cells, kind="numeric"))
+    except InputError as error:
+        raise InputError(f"{error} A split by time needs dates or numbers.") from None
+    assert times is not None
+    return _without_gaps(times, cells, "time")
+
+
+def _without_gaps(column: Column, cells: Cells, what: str) -> Column:
+    if (missing := column.missing).any():
+        raise cells.error(missing.argmax(), f"is no {what}, which the split needs in every row.")
+    return column

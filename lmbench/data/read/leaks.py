@@ -1,39 +1,68 @@
 """Columns that give the label away without describing the example."""
 
 import re
+from collections.abc import Sequence
 
 import numpy as np
 
 from lmbench.data.read.columns import Column
 
-MIN_ROWS_TO_TELL_AN_ID = 10
-_ID_NAME = re.compile(
-    r"(?i:(.*[\W_])?(id|idx|index)|id[\W_].*|(row|case|record|sample|serial)?[\W_]?"
-    r"(no|nr|num|number|#)\.?|row|rowid|unnamed: \d+)|.*[a-z]I[dD]"
+MIN_ROWS_TO_TELL_AN_ID = 10  # fewer measurements often differ or count up by chance
+MIN_SUBJECTS = 10  # with fewer values, a column that fixes the class is just a good feature
+SAMPLE_ROWS = 2_000  # on which nearly every column shows that it doesn't fix the class
+_THING = (
+    "row|case|record|sample|serial|instance|obs|observation|specimen|subject|patient|person"
+    "|participant|animal|customer|user|account"
 )
-_TIME_NAME = re.compile(r"time|(^|[\W_])date|stamp|epoch", re.I)
+_ID_NAME = re.compile(
+    rf"(?i:(.*[\W_])?id|id[\W_].*|(u|uu|gu)id|({_THING})[\W_]?(id|no|nr|num|number|#|index|idx)\.?)"
+    r"|.*[a-z]I[dD]"
+)
+_MAYBE_ID_NAME = re.compile(
+    rf"(.*[\W_])?(no|nr|num|#|code|key|ref|{_THING})\.?|.*number|index|idx|level_0", re.I
+)
+_NO_NAME = re.compile(r"(column |col|v|x|f|var|attr?|feature)?[ _]?[01]", re.I)
+_TIME_NAME = re.compile(r"time|(^|[\W_])date|stamp|epoch|^(year|month|week|day|hour|t)s?$", re.I)
 _LABEL_NAME = re.compile(r"label|class|target|^y$", re.I)
 
 
-def is_row_id(name: str, values: np.ndarray, labels: np.ndarray) -> bool:
-    """Whether the numbers only count rows. In a file sorted by class they give the label away."""
-    low, high = float(values.min()), float(values.max())
-    if 2 * (high - low + 1) <= len(values) or np.any(values[:100] % 1) or np.any(values % 1):
+def is_named_as_id(name: str) -> bool:
+    return bool(_ID_NAME.fullmatch(name) or re.fullmatch(_THING, name, re.I))
+
+
+def is_saved_index(column: Column, has_names: bool) -> bool:
+    """Whole numbers under the blank name that pandas and R give to their row numbers."""
+    is_blank = (has_names and column.name == "column 1") or column.name.startswith("Unnamed: 0")
+    if not is_blank or not column.is_whole:
         return False
-    if _ID_NAME.fullmatch(name):
-        return 2 * len(np.unique(values)) > len(values)
-    if _is_time_stamp(name, low, high):
+    # Frames joined end to end repeat their numbers, but have more of them than a class has values.
+    return len(np.unique(column.values)) > min(len(column.values) / 2, 20)
+
+
+def is_row_id(column: Column) -> bool | None:
+    """Whether the numbers only tell rows apart; None if the file doesn't settle it."""
+    if not column.is_whole or not len(values := column.known):
         return False
+    n_rows, low, high = len(values), float(values.min()), float(values.max())
+    if 2 * (high - low + 1) <= n_rows:
+        return False
+    if _ID_NAME.fullmatch(column.name):
+        return 2 * len(np.unique(values)) > n_rows
+    if _is_time_stamp(column.name, low, high):
+        return False
+    is_hinted, is_unnamed = _MAYBE_ID_NAME.fullmatch(column.name), _NO_NAME.fullmatch(column.name)
     steps = np.diff(values.astype(np.float64))
-    if len(values) < MIN_ROWS_TO_TELL_AN_ID:
-        return name == "column 1" and bool(np.all(steps == 1))
-    if np.all(steps > 0) or np.all(steps < 0):
-        runs = 1 + np.count_nonzero(labels[1:] != labels[:-1])
-        if runs <= 2 * len(np.unique(labels)):
-            return True
-    # Shuffled, or saved as an index with gaps.
-    counts_rows = high - low + 1 < (10 if name == "column 1" else 1.01) * len(values)
-    return counts_rows and len(np.unique(values)) == len(values)
+    if n_rows < MIN_ROWS_TO_TELL_AN_ID:
+        return bool((is_hinted or is_unnamed) and np.all(steps == 1))
+    # Measurements that fill half of their range have ties, and are not evenly spaced.
+    may_count = high - low < 2 * n_rows or np.ptp(steps) == 0
+    if not (may_count or is_hinted or is_unnamed):
+        return False
+    distinct = len(np.unique(values)) / n_rows
+    if may_count and distinct == 1:
+        return True if is_hinted or (is_unnamed and low in (0, 1)) else None
+    # Some ids come twice, as when a patient returns.
+    return None if (is_hinted or is_unnamed) and distinct > 0.85 else False
 
 
 def _is_time_stamp(name: str, low: float, high: float) -> bool:
@@ -42,8 +71,50 @@ def _is_time_stamp(name: str, low: float, high: float) -> bool:
     return since_1970 or bool(_TIME_NAME.search(name))
 
 
+def is_subject(column: Column, target: Column, others: Sequence[Column] = ()) -> bool:
+    """Whether the column has many repeated values, each of which comes with one label."""
+    is_named = is_named_as_id(column.name)
+    if not (column.is_categorical or (column.is_whole and (is_named or target.is_categorical))):
+        return False
+    fewest = 1 + len(target.levels) if is_named else max(MIN_SUBJECTS, len(target.levels) + 1)
+    for rows in (slice(SAMPLE_ROWS), slice(None)):
+        known = np.flatnonzero(~column.missing[rows] & ~target.missing[rows])
+        values, labels = column.values[known], target.values[known]
+        _, first, subject, sizes = np.unique(values, True, True, True)
+        again = first[subject] != np.arange(len(values))
+        shares = np.unique(labels, return_counts=True)[1] / len(labels)
+        by_chance = again.sum() * (1 - shares @ shares)
+        # One row in ten may change its label. Ten changes must be due, for their lack to tell.
+        if np.count_nonzero(labels != labels[first][subject]) > max(by_chance, 10) / 10:
+            return False
+    if by_chance < 10 or len(first) < fewest or 2 * len(first) > len(values):
+        return False
+    origin = known[first][subject]
+    if others and not any(_differs(other.values[known], other.values[origin]) for other in others):
+        return False  # the table repeats whole rows
+    if column.is_categorical or is_named:
+        return True
+    # A measurement such as age may fix the class too, but in a few ranges, on scattered rows.
+    in_ranges = np.count_nonzero(np.diff(labels[first])) < min(2 * len(shares), len(first) / 4)
+    is_scattered = np.count_nonzero(np.diff(values)) > 2 * len(first)
+    return not (in_ranges and is_scattered and np.ptp(sizes) > 0)
+
+
+def _differs(a: np.ndarray, b: np.ndarray) -> bool:
+    return not np.array_equal(a, b, equal_nan=True)
+
+
+def counts_visits(column: Column, subject: Column) -> bool:
+    """Whether the numbers never repeat within a subject, as a week or a trial number doesn't."""
+    order = np.lexsort((column.values, subject.values))
+    same = (np.diff(column.values[order]) == 0) & (np.diff(subject.values[order]) == 0)
+    return column.is_whole and not same.any()
+
+
 def recodes_target(column: Column, target: Column) -> bool:
-    """Whether the column's values and the classes match one to one."""
+    """Whether the column's values and the classes match one to one; or the amounts are equal."""
+    if not target.is_categorical:
+        return np.array_equal(column.values, target.values)
     spread = slice(None, None, max(1, len(target.values) // 50))
     for rows in (spread, slice(None)):  # nearly every column fails on a few rows
         values, labels = column.values[rows].tolist(), target.values[rows].tolist()
@@ -56,3 +127,57 @@ def is_named_as_target(name: str, target: str) -> bool:
     """As species_id is beside species, or label beside anything."""
     shorter, longer = sorted((name.lower(), target.lower()), key=len)
     return (len(shorter) > 2 and shorter in longer) or bool(_LABEL_NAME.search(name))
+
+
+def flags(column: Column | None) -> np.ndarray | None:
+    """Where a column of 0 and 1, or of false and true, is set; None for any other column."""
+    if not column or not (column.is_categorical or column.values.dtype == np.uint8):
+        return None
+    levels = [level.lower() for level in column.levels]
+    if column.is_categorical and levels not in (["0", "1"], ["false", "true"]):
+        return None
+    return column.values == 1 if column.values.max() == 1 else None
+
+
+def are_one_hot(columns: Sequence[Column | None], complete: bool = True) -> bool:
+    """Whether each row sets one of the columns; or, unless `complete`, at most one."""
+    total: np.ndarray | int = 0
+    for column in columns:
+        if (is_set := flags(column)) is None or np.max(total := total + is_set) > 1:
+            return False
+    return not complete or bool(np.all(total))
+
+
+def one_hot_labels(columns: list[Column], target: Column) -> list[str]:
+    """Of `columns`, in the file's order, those that spell the target's label in ones and zeros."""
+    if flags(target) is not None and (family := _one_hot_family(columns, target)):
+        return [column.name for column in family if column is not target]
+    marks, sizes = {}, np.bincount(target.values)
+    for column in columns:
+        if column is not target and (is_set := flags(column)) is not None:
+            label = target.values[is_set.argmax()]
+            if is_set.sum() == sizes[label] and np.all(target.values[is_set] == label):
+                marks[column.name] = target.levels[label]
+    if len(set(marks.values())) == len(sizes):
+        return list(marks)
+    return [name for name, label in marks.items() if is_named_as_target(name, target.name)
+            or name.lower().endswith(f"_{label.lower()}")]  # fmt: skip
+
+
+def _one_hot_family(columns: list[Column], target: Column) -> list[Column]:
+    """The target's fellows by name, as get_dummies gives it, or else its neighbours."""
+    if prefix := re.match(r".{4,}?[_=:.]", target.name):  # is_ and has_ begin unrelated flags
+        family = [column for column in columns if column.name.startswith(prefix[0])]
+        if len(family) > 1 and are_one_hot(family, complete=False):
+            return family
+    start = end = columns.index(target)
+    while start > 0 and are_one_hot([columns[start - 1], target], complete=False):
+        start -= 1
+    for first in range(start, end + 1):
+        total = np.zeros(len(target.values), np.uint8)
+        for last in range(first, len(columns)):
+            if (is_set := flags(columns[last])) is None or (total := total + is_set).max() > 1:
+                break
+            if last >= end and total.all():
+                return columns[first : last + 1]
+    return []

@@ -29,6 +29,15 @@ _DATE = (
     r"^(\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]\d\d(\d\d)?|\d\d?[- ][a-z]{3,9}[- ]\d{2,4}"
     r"|[a-z]{3,9} \d\d?,? \d{4})([ t]\d\d?:.*)?$"
 )
+_TIME = r"^\d\d?:\d\d(:\d\d)?$"
+SAMPLE_CELLS = 1000  # enough to see that a column is not of some kind, before a slow pass over it
+
+
+def plain_spelling(label: str) -> str:
+    """What is left of a category without its letter case, a full stop, or the .0 of 1.0."""
+    key = re.sub(r"^(-?\d+)[.,]00?$", r"\1", label).rstrip(".")
+    # In short codes, such as the genotypes Aa and AA, case has a meaning.
+    return key.casefold() if len(key) > 2 or key.casefold() == "no" else key
 
 
 def is_missing(cell: str) -> bool:
@@ -60,7 +69,7 @@ def plain_numbers(
 
 def _cast(cells: pa.ChunkedArray) -> np.ndarray | None:
     try:
-        if len(cells) > 1000:  # Arrow is slow to fail on many words, so the top goes first
+        if len(cells) > SAMPLE_CELLS:  # Arrow is slow to fail on many words, so the top goes first
             pc.cast(cells.slice(0, 100), pa.float64())
         return to_numpy(pc.cast(cells, pa.float64()))
     except pa.ArrowInvalid:
@@ -80,20 +89,23 @@ def read_numbers(cells: pa.Array, mark: str) -> np.ndarray:
     return pc.cast(pc.replace_substring(cells, ",", "."), pa.float64()).to_numpy()
 
 
-def read_dates(cells: pa.Array) -> list[np.ndarray]:
-    """Seconds since 1970, read month first and day first; NaN for what is no date."""
-    cells = pc.replace_substring_regex(cells, r"^(\d\d?:\d\d(:\d\d)?)$", r"1970-01-01 \1")
+def read_dates(cells: pa.Array) -> dict[bool | None, np.ndarray]:
+    """Seconds since 1970, by whether the day is read first (None: plain); NaN for no date."""
+    if not pc.any(pc.match_substring_regex(cells[:SAMPLE_CELLS], rf"{_DATE}|{_TIME}")).as_py():
+        return {}
+    if pc.any(pc.match_substring_regex(cells[:SAMPLE_CELLS], _TIME)).as_py():
+        cells = pc.replace_substring_regex(cells, _TIME, r"1970-01-01 \0")
     alike = cells.filter(pc.match_substring_regex(cells, _DATE))
     if 2 * len(alike) <= len(cells):
-        return []
+        return {}
     import pandas as pd
 
-    texts = pc.utf8_upper(cells).to_pandas()
-    dates = [
-        pd.to_datetime(texts, format=pattern, errors="coerce", utc=True)
-        for pattern in _date_formats(alike[0].as_py().upper())
-    ]
-    return [(date - pd.Timestamp(0, tz="UTC")).dt.total_seconds().to_numpy() for date in dates]
+    texts, readings = pc.utf8_upper(cells).to_pandas(), {}
+    for pattern in _date_formats(alike[0].as_py().upper()):
+        dates = pd.to_datetime(texts, format=pattern, errors="coerce", utc=True, cache=False)
+        seconds = (dates - pd.Timestamp(0, tz="UTC")).dt.total_seconds().to_numpy()
+        readings[{"%d": True, "%m": False}.get(pattern[:2])] = seconds
+    return readings
 
 
 def _date_formats(example: str) -> list[str]:

@@ -1,0 +1,77 @@
+"""The parts that the user and the catalog give to columns, by the columns' own names."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from lmbench.data.dataset import Reading
+from lmbench.data.entries import CatalogEntry
+from lmbench.data.read.columns import find_column
+from lmbench.errors import InputError
+
+
+@dataclass(frozen=True)
+class Roles:
+    target: tuple[str, ...]  # several if they are one-hot; none if nobody has named it
+    task: str | None
+    n_classes: int | None  # as the catalog states
+    drop: tuple[str, ...]
+    keep: tuple[str, ...]
+    kinds: dict[str, Literal["numeric", "categorical"]]
+    group: str | None
+    time: str | None
+    split: str | None
+
+
+def settle_roles(names: Sequence[str], entry: CatalogEntry, reading: Reading) -> Roles:
+    """An option overrides the catalog, and two options may not contradict each other."""
+
+    def find(*wanted: str | None) -> tuple[str, ...]:
+        return tuple(find_column(str(name), names) for name in wanted if name not in (None, ""))
+
+    def one(wanted: str | None) -> str | None:
+        return next(iter(find(wanted)), None)
+
+    asked = {
+        "--target": _targets(reading.target, names),
+        "--drop": find(*reading.drop),
+        "--keep": find(*reading.keep),
+        "--group": find(reading.group),
+    }
+    for option, other in (("--target", "--drop"), ("--target", "--group"), ("--keep", "--drop"),
+                          ("--keep", "--group")):  # fmt: skip
+        if both := set(asked[option]) & set(asked[other]):
+            raise InputError(f"Column {min(both)!r} is named in both {option} and {other}.")
+    target = asked["--target"] or _targets(entry.target, names)
+    as_listed = not entry.target or entry.target.casefold() == ",".join(target).casefold()
+    as_listed |= not asked["--target"]
+    task = reading.task or (entry.task or (entry.classes and "classify") if as_listed else None)
+    group, time = one(reading.group or entry.group), one(reading.time)
+    if group and time:
+        raise InputError(f"Split either by the group {group!r} or by the time {time!r}, not both.")
+    if time and (reading.test or entry.test):
+        raise InputError(f"Split either by the test file or by the time {time!r}, not both.")
+    listed_drop = [name for name in find(*entry.drop) if name not in asked["--keep"]]
+    return Roles(
+        target=target,
+        task=task or None,
+        n_classes=entry.classes if as_listed and task == "classify" else None,
+        drop=tuple(dict.fromkeys([*listed_drop, *asked["--drop"]])),
+        keep=(*asked["--keep"], *find(*entry.keep)),
+        kinds=dict.fromkeys(find(*entry.numeric), "numeric")
+        | dict.fromkeys(find(*entry.categorical), "categorical"),
+        group=group,
+        time=time,
+        split=one(entry.split_column),
+    )
+
+
+def _targets(wanted: str | None, names: Sequence[str]) -> tuple[str, ...]:
+    if wanted in (None, ""):
+        return ()
+    try:
+        return (find_column(str(wanted), names),)
+    except InputError:
+        if "," not in str(wanted):
+            raise
+    return tuple(dict.fromkeys(find_column(name, names) for name in str(wanted).split(",")))
