@@ -102,7 +102,8 @@ def _migrate_run(old: Mapping[str, Any]) -> dict[str, Any]:
     """The fields that a record shares with its entry in a manifest."""
     loss, optimizer, settings = old["loss"], old["optimizer"], old["settings"]
     if loss is not None:
-        settings = {**settings, **_IMPLIED, "metric": "accuracy" if is_searched(settings) else None}
+        implied = {**_IMPLIED, "metric": "accuracy" if is_searched(settings) else None}
+        settings = implied | settings  # a plug-in may have had a setting of such a name
     run = {
         **old,
         "trainer": None,

@@ -159,3 +159,11 @@ def test_it_resumes_under_todays_revisions(folder):
     found = read_tally(folder)
     assert (folder / "runs.jsonl").read_bytes().startswith(lines)
     assert (len(found.series), [one.absent for one in found.series if one.absent]) == (n_series, [])
+
+
+def test_a_plugins_setting_keeps_its_value_though_lmbench_has_one_of_that_name(folder):
+    old = next(run for run in stored(folder) if run["optimizer"] == "sgd")
+    old |= {"optimizer": "signum", "settings": old["settings"] | {"keep": 0.9}}
+    Path("runs.jsonl").write_text(json.dumps(old))
+    assert read_records(Path())[0]["settings"]["keep"] == 0.9
+    assert invoke("report .").exit_code == 0
