@@ -14,12 +14,13 @@ from lmbench.options import Settings
 from lmbench.runs.candidates import count_trials
 from lmbench.runs.entrant import with_values
 from lmbench.runs.search import FOLDS, plan_folds
+from lmbench.runs.settings import as_entrant_sees
 from lmbench.runs.spec import RunSpec
 from lmbench.trainers import TRAINERS
 from lmbench.trainers.clock import Budget
 from lmbench.trainers.multiclass import count_members
 
-INTERPRETER_BYTES = 120_000_000
+INTERPRETER_BYTES = 190_000_000
 TEXT_FEATURE_BYTES_PER_CHARACTER = 30
 SECONDS_PER_WEIGHT_AND_ROW = 1e-10
 SECONDS_PER_ROW = 1e-6
@@ -47,7 +48,7 @@ def _variants(spec: RunSpec, dataset: Dataset) -> Iterator[Settings]:
         if isinstance(space := spec.settings.get(name), dict) and "choice" in space
     }
     for values in islice(product(*choices.values()), MOST_VARIANTS):
-        yield with_values(spec, dataset, dict(zip(choices, values, strict=True)))
+        yield as_entrant_sees(with_values(spec, dataset, dict(zip(choices, values, strict=True))))
 
 
 def _floats_held(spec: RunSpec, settings: Settings, dataset: Dataset) -> float:

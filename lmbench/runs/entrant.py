@@ -7,7 +7,7 @@ from lmbench.metrics import Predictions
 from lmbench.model.losses import LOSSES
 from lmbench.optimizers import OPTIMIZERS
 from lmbench.options import Settings
-from lmbench.runs.settings import parse_value
+from lmbench.runs.settings import as_entrant_sees, parse_value
 from lmbench.runs.spec import RunSpec
 from lmbench.runs.weights import training_weights
 from lmbench.trainers import TRAINERS, Rows, Trainer
@@ -46,6 +46,7 @@ def ready_trainer(spec: RunSpec, settings: Settings, split: Split, seed: int) ->
     """Warmed up and untrained. It never gets the test rows."""
     weights = training_weights(split.y_train, split.w_train, settings["class_weight"])
     rows = Rows(split.x_train, split.y_train, split.n_classes, weights)
+    settings = as_entrant_sees(settings)
     if spec.loss and spec.optimizer:
         pair = LOSSES[spec.loss], OPTIMIZERS[spec.optimizer]
         trainer: Trainer = PairTrainer(*pair, rows, settings, seed)

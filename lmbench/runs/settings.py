@@ -116,6 +116,7 @@ PAIR = {
     "l2": Option("auto", _L2.or_words("auto", "search"), "L2 weight", {"times_auto": [0.03, 3]}),
     "multiclass": Option("joint", one_of(*STRATEGIES), "one network, or an ensemble"),
 }
+OWN = "own."
 TASK_ONLY = {"multiclass": CLASSIFY, "class_weight": CLASSIFY}
 
 
@@ -126,14 +127,28 @@ def options_of(
         if trainer not in TRAINERS:
             raise unknown("trainer", trainer, TRAINERS)
         network = NETWORK if issubclass(TRAINERS[trainer], NetworkTrainer) else {}
-        return COMMON | network | TRAINERS[trainer].options
+        return COMMON | network | _apart(TRAINERS[trainer].options)
     if optimizer is None or optimizer not in OPTIMIZERS:
         raise unknown("optimizer", optimizer, OPTIMIZERS)
     if problem:
         return BUDGET | OPTIMIZERS[optimizer].options
     if loss is None or loss not in LOSSES:
         raise unknown("loss", loss, LOSSES)
-    return COMMON | NETWORK | PAIR | LOSSES[loss].options | OPTIMIZERS[optimizer].options
+    return COMMON | NETWORK | PAIR | _apart(LOSSES[loss].options | OPTIMIZERS[optimizer].options)
+
+
+def _apart(own: dict[str, Option]) -> dict[str, Option]:
+    """A plug-in may call a setting `keep` or `metric`, and mean something else by it."""
+    return {
+        OWN + name if name in COMMON.keys() - BUDGET else name: option
+        for name, option in own.items()
+    }
+
+
+def as_entrant_sees(settings: Settings) -> dict[str, Any]:
+    """With each of a plug-in's settings under the name that it gave it."""
+    own = {name.removeprefix(OWN): v for name, v in settings.items() if name.startswith(OWN)}
+    return {**settings, **own}
 
 
 def setting_names(
@@ -155,7 +170,8 @@ def parse_settings(
 ) -> dict[str, Any]:
     """Every setting, with defaults filled in and, if there are trials, search spaces."""
     given = {}
-    for name, value in asked.items():
+    for typed, value in asked.items():
+        name = OWN + typed if OWN + typed in options and OWN + typed not in asked else typed
         if name not in options:
             raise InputError(f"{owner} has no setting {name!r}. {choices(name, sorted(options))}")
         if value is not None:

@@ -10,6 +10,7 @@ from lmbench.data import Reading, dataset_from_frame
 from lmbench.errors import InputError
 from lmbench.optimizers import OPTIMIZERS
 from lmbench.optimizers.first_order import FirstOrder
+from lmbench.options import BELOW_ONE, Option
 from lmbench.runs.weights import training_weights
 from lmbench.trainers import TRAINERS, NetworkTrainer, Trainer, clock, loop
 from tests.numerics import BUILT_IN_OPTIMIZERS
@@ -188,6 +189,23 @@ def test_an_optimizers_one_time_set_up_is_off_the_clock(fake_clock, monkeypatch)
     monkeypatch.setitem(OPTIMIZERS, "slow", SlowStart)
     record = run("iris", "hinge/slow", epochs="unlimited", time_budget=10, batch_size="full")
     assert (record["cpu_seconds"], record["epochs"]) == (10, 10)
+
+
+def test_a_plugins_setting_may_have_the_name_of_one_for_the_data(monkeypatch):
+    seen = set()
+
+    class Keeping(FirstOrder):
+        options = FirstOrder.options | {"keep": Option(0.9, BELOW_ONE, "")}
+
+        def direction(self, gradient):
+            seen.add(self.settings["keep"])
+            return gradient
+
+    monkeypatch.setitem(OPTIMIZERS, "keeping", Keeping)
+    asked = [{}, {"keep": 0.5}, {"own.keep": 0.25, "keep": "petalwidth"}]
+    records = [run("iris", "hinge/keeping", epochs=1, **one) for one in asked]
+    assert seen == {0.9, 0.5, 0.25}
+    assert [record["settings"]["keep"] for record in records] == [[], [], ["petalwidth"]]
 
 
 @pytest.fixture
