@@ -25,7 +25,7 @@ class ScheduleFree(Decoupled):
         self.square = self.new_state(of_squares=True)
         self.x, self.z, self.total = self.weights.copy(), self.weights.copy(), 0.0
 
-    def move(self, gradient: np.ndarray, rate: float) -> None:
+    def apply_gradient(self, gradient: np.ndarray, rate: float) -> None:
         self.blend(self.square, 0.999, gradient**2)
         root = np.sqrt(self.square / (1 - 0.999**self.steps)) + 1e-8
         self.z -= rate * (gradient / root + self.weight_decay * self.weights)

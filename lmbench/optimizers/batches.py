@@ -21,6 +21,10 @@ BATCH_SIZE = whole_number(1, 10**9).or_words("full", "auto")
 STEPS_BETWEEN_FLUSHES = 64
 
 
+class Aid(Option):
+    """An option that a base class acts on. A plug-in's own option of that name turns it off."""
+
+
 class MiniBatchOptimizer(Optimizer):
     options: ClassVar = {
         "tolerance": TOLERANCE,
@@ -30,8 +34,8 @@ class MiniBatchOptimizer(Optimizer):
             "factor on steps at the share t of the budget: linear 1 − t, slow (1 − t)^0.7, "
             "cosine (1 + cos πt)/2, none 1",
         ),
-        "warmup": Option(0, BELOW_ONE, "share of the budget over which steps grow from nothing"),
-        "average": Option(
+        "warmup": Aid(0, BELOW_ONE, "share of the budget over which steps grow from nothing"),
+        "average": Aid(
             0, BELOW_ONE, "score a moving average of the weights, which keeps this share a step"
         ),
         "whiten": Option(False, SWITCH, "precondition steps by partly whitening layers' inputs"),
@@ -42,8 +46,9 @@ class MiniBatchOptimizer(Optimizer):
 
     def start(self) -> None:
         self._decay = DECAYS[self.settings["decay"]]
-        self._warmup = self.settings.get("warmup")
-        self._average = self.weights.copy() if self.settings.get("average") else None
+        self._warmup = self.has_aid("warmup") and self.settings["warmup"]
+        averaging = self.has_aid("average") and self.settings["average"]
+        self._average = self.weights.copy() if averaging else None
         self.steps = 0
         self.rows_seen = 0
         epochs = self.settings["epochs"]
@@ -56,6 +61,9 @@ class MiniBatchOptimizer(Optimizer):
         self._metric: Preconditioner | None = None
         self._next_refit = 0
         self._flat_rows = 0
+
+    def has_aid(self, name: str) -> bool:
+        return isinstance(self.options.get(name), Aid)
 
     def next_batch(self, size: int) -> Array:
         """Up to `size` shuffled rows; fewer at the end of an epoch."""

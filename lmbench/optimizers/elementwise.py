@@ -137,7 +137,7 @@ class ScheduleFree(Decoupled):
         self.x[:] = self.z[:] = self.weights
         self.squared_rates = 0.0
 
-    def move(self, gradient: Array, rate: float) -> None:
+    def apply_gradient(self, gradient: Array, rate: float) -> None:
         beta1, beta2 = self.settings["beta1"], self.settings["beta2"]
         scratch = np.square(gradient)
         self.blend(self.square, beta2, scratch)

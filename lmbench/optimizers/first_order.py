@@ -8,7 +8,7 @@ import numpy as np
 from scipy.linalg import get_blas_funcs
 
 from lmbench.model.interfaces import Array
-from lmbench.optimizers.batches import BATCH_SIZE, MiniBatchOptimizer, flush_below
+from lmbench.optimizers.batches import BATCH_SIZE, Aid, MiniBatchOptimizer, flush_below
 from lmbench.options import BELOW_ONE, NON_NEGATIVE, POSITIVE, Option, Settings
 
 _SHARED = MiniBatchOptimizer.options
@@ -60,12 +60,12 @@ class FirstOrder(MiniBatchOptimizer):
             scalable=False,
             help=_SHARED["warmup"].help + "; auto is 0 if lr is a number",
         ),
-        "clip": Option(
+        "clip": Aid(
             "auto",
             NON_NEGATIVE.or_words("auto"),
             "longer gradients are cut to this norm, unless it is 0; auto is 0 if lr is a number",
         ),
-        "clip_memory": Option(
+        "clip_memory": Aid(
             "auto",
             BELOW_ONE.or_words("auto"),
             "share kept of the mean squared norm that clipping judges; auto is 0 if lr is a number",
@@ -83,15 +83,19 @@ class FirstOrder(MiniBatchOptimizer):
         size = self.choose("batch_size", _batch_size(n_rows))
         self.batch_size = n_rows if size == "full" else min(size, n_rows)
         self.rate = self.choose("lr", self.automatic_rate())
-        # A rate that the user gives is the textbook method.
-        guarded = not isinstance(self.settings["lr"], int | float)
-        self._warmup = self.choose("warmup", self.default_warmup if guarded else 0)
-        clip = self.choose("clip", self.automatic_clip() if guarded else 0)
-        self._clip_memory = self.choose("clip_memory", CLIP_MEMORY if guarded else 0)
+        self._warmup = self._safeguard("warmup", self.default_warmup)
+        self._clip_memory = self._safeguard("clip_memory", CLIP_MEMORY)
+        clip = self._safeguard("clip", self.automatic_clip())
         self._clip = self.new_limit(clip) if clip else None
         self._differentiated = self.objective
         self._gemm = get_blas_funcs("gemm", dtype=self.weights.dtype)
         self._states: list[tuple[Array, float]] = []
+
+    def _safeguard(self, name: str, automatic: float) -> float:
+        if not self.has_aid(name):
+            return 0
+        # A rate that the user gives is the textbook method.
+        return self.choose(name, 0 if isinstance(self.settings["lr"], int | float) else automatic)
 
     def automatic_rate(self) -> float:
         if not self.slower_when_wide:
@@ -122,7 +126,7 @@ class FirstOrder(MiniBatchOptimizer):
         """What to subtract at a rate of 1. It may overwrite and return `gradient`."""
         raise NotImplementedError
 
-    def move(self, gradient: Array, rate: float) -> None:
+    def apply_gradient(self, gradient: Array, rate: float) -> None:
         """Change `self.weights` in place. `rate` includes the schedule."""
         self.add_multiple(self.direction(gradient), self.weights, a=-rate)
 
@@ -138,7 +142,7 @@ class FirstOrder(MiniBatchOptimizer):
             factor *= self._clip.factor(factor * factor * float(gradient.dot(gradient)))
         if factor != 1:
             gradient *= factor
-        self.move(gradient, self.rate * self.decay(progress))
+        self.apply_gradient(gradient, self.rate * self.decay(progress))
 
     def flush(self) -> None:
         super().flush()
@@ -187,7 +191,7 @@ class Decoupled(FirstOrder):
         if not self.weight_decay:
             super().note_gradient(gradient, n_rows)
 
-    def move(self, gradient: Array, rate: float) -> None:
+    def apply_gradient(self, gradient: Array, rate: float) -> None:
         direction = self.direction(gradient)
         if self.weight_decay:
             self.weights *= max(0.0, 1 - rate * self.weight_decay)

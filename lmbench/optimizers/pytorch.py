@@ -36,7 +36,7 @@ class TorchOptimizer(FirstOrder):
     def automatic_rate(self) -> float:
         return self.default_rate or inspect.signature(self.torch_class).parameters["lr"].default
 
-    def move(self, gradient: Array, rate: float) -> None:
+    def apply_gradient(self, gradient: Array, rate: float) -> None:
         for theirs, ours in zip(self._gradients, self._parts(gradient), strict=True):
             np.copyto(theirs, ours)
         for group in self._optimizer.param_groups:

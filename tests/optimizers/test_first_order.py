@@ -4,7 +4,8 @@ from numpy.testing import assert_allclose
 from sklearn.neural_network._stochastic_optimizers import AdamOptimizer, SGDOptimizer
 
 from lmbench.model.problems import PROBLEMS
-from tests.numerics import blobs, fit_on, small_objective, start
+from lmbench.plugin import POSITIVE, FirstOrder, Option
+from tests.numerics import blobs, fit_on, settings_for, small_objective, start
 
 STEADY = {"batch_size": "full", "decay": "none", "lr": 0.01}
 
@@ -133,3 +134,19 @@ def test_adams_automatic_rate_falls_with_the_root_of_a_wide_layers_inputs():
         return start("adam", *small_objective(hidden=(width,))).chosen["lr"]
 
     assert rate(10) == rate(128) == pytest.approx(2 * rate(512))
+
+
+def test_a_plug_ins_own_options_replace_the_aids_of_their_names():
+    own = {"warmup": 100, "average": 0.9, "clip": 1e-3}
+
+    class Plain(FirstOrder):
+        options = FirstOrder.options | {k: Option(v, POSITIVE, "") for k, v in own.items()}
+
+        def direction(self, gradient):
+            return gradient
+
+    settings = {**settings_for(optimizer="sgd"), **own}
+    method = Plain(PROBLEMS["bowl"], np.zeros(2), settings, np.random.default_rng(0))
+    method.step(0)
+    method.step(0)
+    assert_allclose(method.evaluated_weights(), (1 - 0.98**2) * np.array([2, -5]))

@@ -104,7 +104,7 @@ class KFac(FirstOrder):
             self.inverses = [_damped_inverses(a, s, gamma) for a, s in self.factors]
         return batch.gradient
 
-    def move(self, gradient: Array, rate: float) -> None:
+    def apply_gradient(self, gradient: Array, rate: float) -> None:
         natural = np.empty_like(gradient)
         layers = self.objective.layers
         for g, out, (a, s) in zip(layers(gradient), layers(natural), self.inverses, strict=True):

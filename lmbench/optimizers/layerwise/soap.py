@@ -38,7 +38,7 @@ class Side:
     def refresh(self, mean: Array, square: Array) -> None:
         """Adam's averages have a row for each of the basis's vectors."""
         stretched = self.moment @ self.basis
-        order = np.argsort(-np.vecdot(self.basis, stretched, axis=0), kind="stable")
+        order = np.argsort(-np.vecdot(self.basis.T, stretched.T), kind="stable")
         unrotated = self.basis @ mean
         self.basis[:] = _orthonormal(stretched.T.take(order, axis=0).T)
         mean[:] = self.basis.T @ unrotated
@@ -91,15 +91,12 @@ class Soap(AdamW):
                 side.start()
             return np.zeros_like(gradient)
 
-        for layer, rotated, (left, right) in zip(
-            layers, self.rotated_layers, self.sides, strict=True
-        ):
-            _product(left and left.basis.T, layer, right and right.basis, out=rotated)
+        triples = list(zip(layers, self.rotated_layers, self.sides, strict=True))
+        for layer, rotated, (left, right) in triples:
+            _product(left.basis.T if left else None, layer, right.basis if right else None, rotated)
         self.rotated[:] = super().direction(self.rotated)
-        for layer, rotated, (left, right) in zip(
-            layers, self.rotated_layers, self.sides, strict=True
-        ):
-            _product(left and left.basis, rotated, right and right.basis.T, out=layer)
+        for layer, rotated, (left, right) in triples:
+            _product(left.basis if left else None, rotated, right.basis.T if right else None, layer)
         return gradient
 
     def _refresh(self) -> None:
