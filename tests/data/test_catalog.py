@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 from sklearn.datasets import load_iris
 
-from lmbench.data import catalog, load_dataset, prepare, resolve_names
+from lmbench.data import Reading, catalog, load_dataset, prepare, resolve_names
 from lmbench.data import entries as entries
 from lmbench.errors import DataUnavailable, InputError
 
@@ -51,7 +51,7 @@ def test_a_bundled_set_needs_no_heavy_library():
 
 
 def test_another_target_of_a_bundled_set():
-    dataset = load_dataset("abalone", target="sex")
+    dataset = load_dataset("abalone", Reading(target="sex"))
     assert (dataset.classes, dataset.n_features) == (("F", "I", "M"), 8)
     assert dataset.fingerprint != load_dataset("abalone").fingerprint
 

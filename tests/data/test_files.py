@@ -15,7 +15,7 @@ import openpyxl
 import pandas as pd
 import pytest
 
-from lmbench.data import dataset_from_frame, limits, load_dataset
+from lmbench.data import Reading, dataset_from_frame, limits, load_dataset
 from lmbench.errors import InputError
 
 HEADER = "length,weight,colour,kind\n"
@@ -132,14 +132,14 @@ def test_the_summary_says_what_was_understood(load_text):
     ],
 )
 def test_a_first_row_of_data_is_never_taken_for_a_header(load_text, header, body):
-    assert load_text(header + body).n_rows == 4
+    assert load_text(header + body, target="3").n_rows == 4
 
 
 @pytest.mark.parametrize("separator", [" ", ","])
 def test_a_header_from_numpy_savetxt_lines_up(separator):
     rows = np.column_stack([np.arange(12) % 2, np.arange(12) % 3, WEIGHTS])
     np.savetxt("t.txt", rows, delimiter=separator, header=separator.join("abc"))
-    assert [len(load_dataset("t.txt", target).classes) for target in "ab"] == [2, 3]
+    assert [len(load_dataset("t.txt", Reading(target)).classes) for target in "ab"] == [2, 3]
 
 
 def test_header_can_be_stated(load_text):
