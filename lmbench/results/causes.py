@@ -3,9 +3,11 @@
 from collections import Counter
 from collections.abc import Iterable, Mapping
 
-from lmbench.results.identity import question_of
+from lmbench.results.identity import question_of, revised_parts
 from lmbench.results.manifest import AskedRun
 from lmbench.results.record import Code, Record, is_done
+
+_TRIES = {"failed": "failed", "skipped": "was skipped"}
 
 
 def rerun_causes(asked: Iterable[AskedRun], by_key: Mapping[str, Record]) -> list[str]:
@@ -25,11 +27,8 @@ def rerun_causes(asked: Iterable[AskedRun], by_key: Mapping[str, Record]) -> lis
     ]
 
 
-_TRIES = {"failed": "failed", "skipped": "was skipped"}
-
-
 def _changed(old: Code, new: Code) -> list[str]:
-    return [part for part in new | old if old.get(part) != new.get(part)]
+    return revised_parts(new, old) or sorted(old.keys() ^ new.keys())
 
 
 def other_data(name: str, fingerprint: str, by_key: Mapping[str, Record]) -> str | None:
