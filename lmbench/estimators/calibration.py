@@ -16,7 +16,12 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import log_softmax, softmax
 
+from lmbench.data import Values
+from lmbench.data.prepare.rows import distinct_rows
+from lmbench.estimators.inputs import MOST_COPIES
 from lmbench.model.interfaces import Array
+from lmbench.trainers import Rows
+from lmbench.trainers.multiclass import Predictor
 
 FOLDS, MOST_FOLDS_FITTED = 5, 3
 # Three slopes need no more rows than this, so a large table pays for one fold alone.
@@ -35,30 +40,43 @@ class Calibration:
         return softmax(-np.einsum("p,prc->rc", self.slopes, pieces), axis=1)
 
 
-def calibrate(
-    labels: Array, weights: Array, score_held_out: Callable[[Array, Array], Array]
-) -> Calibration:
-    """`score_held_out(kept, held)` trains on the rows `kept`, and scores the rows `held`.
-
-    A network's scores on its own training rows would be far too sure.
-    """
-    folds = _folds(labels)
+def calibrate(rows: Rows, train: Callable[[Rows], Predictor]) -> Calibration:
+    """Fit on the scores of held-out rows: those of training rows would be far too sure."""
+    folds = held_out_folds(rows)
     if not folds:
         return Calibration(1.0, np.ones(3))
-    rows = np.arange(len(labels))
-    scores = np.concatenate([score_held_out(np.delete(rows, held), held) for held in folds])
-    held = np.concatenate(folds)
-    return fit_calibration(scores, labels[held], weights[held])
+    scores = []
+    for held in folds:
+        weights = None if rows.weights is None else rows.weights[~held]
+        kept = Rows(rows.x[~held], rows.y[~held], rows.n_classes, weights)
+        scores.append(train(kept).scores(rows.x[held]))
+    scored = np.concatenate([np.flatnonzero(held) for held in folds])
+    weights = np.ones(len(scored)) if rows.weights is None else rows.weights[scored]
+    return fit_calibration(np.concatenate(scores), rows.y[scored], weights)
 
 
-def _folds(labels: Array) -> list[Array]:
-    """Rows to hold out in turn, with each class in proportion. The rows come shuffled."""
-    by_class = np.argsort(labels, kind="stable")
+def held_out_folds(rows: Rows) -> list[Array]:
+    """Masks of the rows to hold out in turn, each class in proportion. The rows come shuffled."""
+    counted = np.arange(len(rows.y)) if rows.weights is None else np.flatnonzero(rows.weights)
+    leader = _leaders(rows.x)
+    by_class = counted[np.argsort(rows.y[counted], kind="stable")]
     # A class's first row is never held out, so that every fit knows every class.
-    spare = by_class[1:][np.diff(labels[by_class]) == 0]
-    step = max(FOLDS, len(spare) // MOST_ROWS)
-    n_folds = min(MOST_FOLDS_FITTED, len(spare), 1 + ENOUGH_ROWS * step // len(labels))
-    return [spare[start::step] for start in range(n_folds)]
+    needed = by_class[np.unique(rows.y[by_class], return_index=True)[1]]
+    spare = by_class[(leader[by_class] == by_class) & ~np.isin(by_class, leader[needed])]
+    step = max(FOLDS, len(rows.y) // MOST_ROWS)
+    n_folds = min(MOST_FOLDS_FITTED, len(spare), 1 + ENOUGH_ROWS * step // len(rows.y))
+    return [np.isin(leader, spare[start::step]) for start in range(n_folds)]
+
+
+def _leaders(x: Array) -> Array:
+    """For each row, the row whose fold it shares: its first copy.
+
+    Copies, as from oversampling, would else be scored by a network that was trained on them. But
+    inputs that come very often will come again, and each such row stands for itself.
+    """
+    codes = distinct_rows(Values(x, x[:, :0], ()))
+    _, first, counts = np.unique(codes, return_index=True, return_counts=True)
+    return np.where(counts[codes] <= MOST_COPIES, first[codes], np.arange(len(x)))
 
 
 def fit_calibration(scores: Array, labels: Array, weights: Array) -> Calibration:
@@ -85,7 +103,8 @@ def fit_calibration(scores: Array, labels: Array, weights: Array) -> Calibration
 
 
 def _gaps(scores: Array) -> Array:
-    return scores.max(axis=1, keepdims=True) - scores
+    # An ensemble gives −∞ to a class that it never saw.
+    return np.minimum(scores.max(axis=1, keepdims=True) - scores, 1e30)
 
 
 def _pieces(gaps: Array) -> Array:
