@@ -10,6 +10,8 @@ from lmbench.files import write_file
 from lmbench.results.formats import format_of, read_json
 from lmbench.results.record import FORMAT
 
+DESCRIPTIONS_FOLDER = "descriptions"
+
 
 def write_description(folder: Path, fingerprint: str, description: Mapping[str, Any]) -> None:
     path = _path(folder, fingerprint)
@@ -30,4 +32,4 @@ def read_descriptions(folder: Path, fingerprints: Iterable[str]) -> dict[str, di
 
 
 def _path(folder: Path, fingerprint: str) -> Path:
-    return folder / "descriptions" / f"{fingerprint}.json"
+    return folder / DESCRIPTIONS_FOLDER / f"{fingerprint}.json"

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from lmbench.errors import InputError
 from lmbench.files import cache_folder
+from lmbench.results.descriptions import DESCRIPTIONS_FOLDER
 from lmbench.results.record import Record, is_done
 from lmbench.results.store import Store
 
@@ -16,6 +17,7 @@ def open_store(folder: Path) -> Store:
     try:
         folder.mkdir(parents=True, exist_ok=True)
         stored = store.read_new()
+        (folder / DESCRIPTIONS_FOLDER).mkdir(exist_ok=True)
         with store.lock:
             store.path.open("ab").close()
     except OSError as error:
@@ -58,9 +60,10 @@ def rescue(store: Store, records: Sequence[Record], error: OSError) -> OSError:
         fate = f"wait in {spare.path}, and will be added"
     except OSError:
         fate = "could not be kept elsewhere either, and will be repeated"
+    fault = f"Can't write to {store.path}: {error.strerror}." if error.strerror else error
     return OSError(
-        f"Can't write to {store.path}: {error.strerror}. Its records are intact. The runs that "
-        f"just finished ({len(records)}) {fate}. Make room, then run the same command again."
+        f"{fault} The stored records are intact. The runs that just finished "
+        f"({len(records)}) {fate}. Make room, then run the same command again."
     )
 
 

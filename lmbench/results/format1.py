@@ -103,7 +103,9 @@ def _migrate_run(old: Mapping[str, Any]) -> dict[str, Any]:
     loss, optimizer, settings = old["loss"], old["optimizer"], old["settings"]
     if loss is not None:
         implied = {**_IMPLIED, "metric": "accuracy" if is_searched(settings) else None}
-        settings = implied | settings  # a plug-in may have had a setting of such a name
+        # A plug-in may have had a setting of such a name, which is then set apart.
+        apart = implied.keys() - {"activation"}
+        settings = implied | {f"own.{n}" if n in apart else n: v for n, v in settings.items()}
     run = {
         **old,
         "trainer": None,

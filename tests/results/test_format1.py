@@ -165,5 +165,5 @@ def test_a_plugins_setting_keeps_its_value_though_lmbench_has_one_of_that_name(f
     old = next(run for run in stored(folder) if run["optimizer"] == "sgd")
     old |= {"optimizer": "signum", "settings": old["settings"] | {"keep": 0.9}}
     Path("runs.jsonl").write_text(json.dumps(old))
-    assert read_records(Path())[0]["settings"]["keep"] == 0.9
+    assert read_records(Path())[0]["settings"]["own.keep"] == 0.9
     assert invoke("report .").exit_code == 0

@@ -39,6 +39,8 @@ class Squashed(FirstOrder):
         return np.tanh(gradient)
 """
 REGRESSION = {"dataset": "amounts", "task": "regress"}
+# Any basis of a null space is a set of eigenvectors, so rounding would choose SOAP's rotation.
+SQUARE_LAYERS = {"drop": "amount,subject,day,c,d,colour", "hidden": "2", "activation": "tanh"}
 
 
 def probes():
@@ -51,10 +53,11 @@ def probes():
         found += [{**data, "loss": name, "opt": opt} for opt in ("sgd", "lm")]
         found.append({**data, "loss": name, "opt": "lm", "batch_size": "full"})
     for opt in OPTIMIZERS:
+        own = {"opt": opt, **(SQUARE_LAYERS if opt == "soap" else {})}
         found += [
-            {**small, "loss": "hinge", "opt": opt, "epochs": 7},
-            {**large, "loss": "ce", "opt": opt},
-            {**small, "loss": "ce", "opt": opt, "trials": 4},
+            {**small, **own, "loss": "hinge", "epochs": 7},
+            {**large, **own, "loss": "ce"},
+            {**small, **own, "loss": "ce", "trials": 4},
             {"problem": "rosenbrock", "opt": opt, "epochs": 8},
         ]
     found += [{"problem": name, "opt": "cg", "epochs": 1} for name in PROBLEMS]

@@ -48,7 +48,7 @@ def test_the_example_loss_works_with_every_optimizer(optimizer):
 def test_the_example_optimizer_is_tuned_with_every_loss(loss):
     record = run(loss, "signum", trials=2, epochs=2)
     assert record["status"] == "finished"
-    assert record["settings"]["keep"] == {"choice": [0.5, 0.9, 0.97]}
+    assert record["settings"]["own.keep"] == {"choice": [0.5, 0.9, 0.97]}
 
 
 def test_an_edit_renames_only_the_runs_that_use_the_file():
