@@ -78,7 +78,8 @@ def _notices(results: Results, tasks: Sequence[Findings]) -> Iterator[str]:
         if len(own) > 1:
             yield (
                 f"{name} stands for {len(own)} data sets: other files, or one that was edited or "
-                f"read in other ways. They are {listed(cells[0].column for cells in own)}."
+                f"read in other ways. They are {listed(cells[0].column for cells in own)}. "
+                "Ranks count each of them."
             )
     if results.mixed:
         yield f"The runs mix versions of {listed(results.mixed)}. V marks the older ones."

@@ -91,10 +91,12 @@ def test_a_folder_of_single_runs_keeps_settings_and_code_apart(tmp_path):
 
 
 def test_two_versions_of_a_file_are_two_columns_and_are_never_compared(tmp_path):
-    edited = runs("ce/sgd", [0.1, 0.2], data_fingerprint="edited")
+    edited = runs("ce/sgd", [0.5, 0.6], data_fingerprint="edited")
     report = sweep(tmp_path, runs("hinge/lm", [0.9, 0.8]) + edited)
     assert list(report.results.columns) == ["iris (data data)", "iris (data edited)"]
     assert not (tmp_path / "paired-differences.csv").exists()
+    models = [one["command"].split()[-1] for one in rows(tmp_path, "leaders")]
+    assert models == ["iris-data.model", "iris-edited.model"]
     assert "iris stands for 2 data sets" in printed(report)
 
 

@@ -7,6 +7,7 @@ import pytest
 from playwright.sync_api import sync_playwright
 from pypdf import PdfReader
 
+from lmbench.report.render.page.html import to_html
 from tests.report.synthetic import ladder, program, sweep
 
 OFFLINE = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
@@ -33,7 +34,8 @@ def opened(tmp_path_factory):
             settings={"lr": lr},
         )
     ]
-    sweep(folder, records, ["html"], plan_file="plan.yaml", plan_text=PLAN)
+    report = sweep(folder, records, [], plan_file="plan.yaml", plan_text=PLAN)
+    (folder / "report.html").write_text(to_html(report), "utf-8")
     chromium = program("chromium")
     with sync_playwright() as driver:
         browser = driver.chromium.launch(executable_path=chromium, args=OFFLINE)

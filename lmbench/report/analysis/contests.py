@@ -104,9 +104,13 @@ class Contest:
         return cell.budget.seconds != self.budget.seconds
 
     @cached_property
+    def candidates(self) -> list[Cell]:
+        """Those that may lead: they had the budget, and have no diverged or flawed run."""
+        return [cell for cell in self.field if not (cell.broken_seeds or self.is_outsider(cell))]
+
+    @property
     def leader(self) -> Cell | None:
-        """The best of those that had the budget, and no diverged or flawed run."""
-        return next((c for c in self.field if not (c.broken_seeds or self.is_outsider(c))), None)
+        return next(iter(self.candidates), None)
 
     def rivals_of(self, cell: Cell) -> list[Cell]:
         # Two groups of a plan may have asked for the very same runs.

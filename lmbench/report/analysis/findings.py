@@ -19,9 +19,10 @@ from lmbench.report.analysis.ladders import (
     find_paces,
     rivals_target,
 )
-from lmbench.report.analysis.ranks import Ranking, find_rankings, main_ranking
+from lmbench.report.analysis.ranks import Ranking, main_ranking
 from lmbench.report.analysis.scoring import is_bounded
 from lmbench.report.analysis.sensitivity import Sensitivity, find_sensitivities
+from lmbench.report.analysis.stages import find_rankings
 
 
 @dataclass(frozen=True, eq=False)

@@ -191,11 +191,8 @@ class Cell:
 
     @cached_property
     def tick(self) -> float:
-        """The least time that its clock resolves. A problem's is the mean of repeated solves."""
-        ticks = (
-            (run["clock_tick"] or 0) / run["chosen"].get("repeats", 1) for run in self.completed
-        )
-        return max([1e-9, *ticks])
+        """The least time that its clock resolves."""
+        return max([1e-9, *numbers(self.completed, "clock_tick")])
 
     @cached_property
     def seconds(self) -> float | None:

@@ -12,7 +12,7 @@ from lmbench.report.paper.study import BFGS, DESCENTS, TUNED_SGD, Role, Study, S
 from lmbench.report.paper.tables import subject_grid
 from lmbench.report.paper.verdicts import NO_RUNS, UNDECIDED, Verdict
 from lmbench.report.render.exhibit import CsvRow, Exhibit, Grid, Item, Line
-from lmbench.report.render.items import lm_kind
+from lmbench.report.render.fields import lm_kind
 from lmbench.report.render.wording import gaps_text, join
 
 HINGE_LM, CE_SGD = Role("hinge/lm"), Role("ce/sgd")

@@ -10,7 +10,7 @@ from lmbench.report.analysis.curves import Learning, learning_curve, loss_field
 from lmbench.report.analysis.grouping import Method
 from lmbench.report.paper.study import HINGE_ROLES, LOSS_ROLES, TUNED_SGD, Role, Study, Subject
 from lmbench.report.render import charts, plotting
-from lmbench.report.render.items import lm_kind
+from lmbench.report.render.fields import lm_kind
 from lmbench.report.render.styles import nth_style
 from lmbench.report.render.wording import gaps_text, join
 

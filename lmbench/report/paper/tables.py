@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from lmbench.report.analysis.grouping import Cell, mean_of, numbers
 from lmbench.report.paper import study as roles
 from lmbench.report.paper.study import Role, Study, Subject
-from lmbench.report.render import items
+from lmbench.report.render import fields, items
 from lmbench.report.render.exhibit import BLANK, NOTHING, CsvRow, Exhibit, Grid, Item, Line
 from lmbench.report.render.items import MICROSECOND, machine_name, seeds_note
 from lmbench.report.render.wording import budget_text, join
@@ -102,10 +102,10 @@ def _lines(
 def _rows(
     subjects: Sequence[Subject],
     columns: Sequence[Role],
-    fields: Callable[[Subject, Role, Cell], CsvRow],
+    own_fields: Callable[[Subject, Role, Cell], CsvRow],
 ) -> list[CsvRow]:
     return [
-        {**items.cell_fields(cell), **fields(subject, role, cell), **items.gap_fields(cell)}
+        {**fields.cell_fields(cell), **own_fields(subject, role, cell), **fields.gap_fields(cell)}
         for subject in subjects
         for role in columns
         if (cell := subject.cell(role))
@@ -124,7 +124,7 @@ def _accuracy_item(subject: Subject, role: Role, cell: Cell | None) -> Item:
 
 def _accuracy_fields(subject: Subject, role: Role, cell: Cell) -> CsvRow:
     theirs = _published_accuracy(subject, role)
-    return {**items.score_fields(cell), "paper_accuracy": theirs and theirs / 100}
+    return {**fields.score_fields(cell), "paper_accuracy": theirs and theirs / 100}
 
 
 def _accuracies(
@@ -157,7 +157,7 @@ def _time_item(subject: Subject, role: Role, cell: Cell | None) -> Item:
 def _time_fields(subject: Subject, role: Role, cell: Cell) -> CsvRow:
     return {
         "seeds": len(cell.timed),
-        **items.time_fields("cpu_seconds", numbers(cell.timed, "cpu_seconds"), cell.tick),
+        **fields.time_fields("cpu_seconds", numbers(cell.timed, "cpu_seconds"), cell.tick),
         "epochs_mean": mean_of(cell.timed, "epochs"),
         "seconds_on_papers_machine": _published_seconds(subject, role),
     }

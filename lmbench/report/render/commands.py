@@ -24,7 +24,11 @@ def repeat_command(run: Record) -> str:
     return _command(run, given)
 
 
-def save_command(run: Record) -> str | None:
+def model_name(dataset: str) -> str:
+    return re.sub(r"\W+", "-", PurePath(dataset).name.partition(".")[0]).strip("-") or "leader"
+
+
+def save_command(run: Record, model: str) -> str | None:
     """With what the run's search chose, so that nothing is searched again."""
     if not run["savable"] or run["dataset"] == "dataframe":
         return None
@@ -34,8 +38,7 @@ def save_command(run: Record) -> str | None:
     }
     found = run["search"]["values"] if run["search"] else {}
     tuned = {name: value for name, value in found.items() if value != "auto"}
-    name = re.sub(r"\W+", "-", PurePath(run["dataset"]).name.partition(".")[0]).strip("-")
-    return _command(run, fixed | tuned, "--save", f"{name or 'leader'}.model")
+    return _command(run, fixed | tuned, "--save", f"{model}.model")
 
 
 def _command(run: Record, settings: Mapping[str, Any], *more: str) -> str:

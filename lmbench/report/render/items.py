@@ -1,23 +1,16 @@
-"""How cells read in a table, and the CSV columns that several tables share."""
+"""How cells read in a table."""
 
-import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from statistics import fmean
 from typing import Protocol, TypeVar
 
-from lmbench.metrics import METRICS
 from lmbench.report.analysis.contests import Contest
 from lmbench.report.analysis.grouping import (
-    FULL_BATCH,
-    MINI_BATCH,
-    OLDER,
     OVERRUN,
-    Allowance,
     Cell,
     Machine,
     Method,
     group_by,
-    is_number,
     numbers,
 )
 from lmbench.report.analysis.stats import spread
@@ -25,9 +18,6 @@ from lmbench.report.render import wording
 from lmbench.report.render.exhibit import BEHIND, BLANK, NOTHING, Grid, Item, Line
 from lmbench.report.render.wording import gaps_text, join, plus_minus, significant
 
-Fields = dict[str, object]
-
-GAPS = ("diverged", "skipped", "failed", "missing", "outdated", "on another machine", "flawed")
 MICROSECOND = 1e-6
 TIME_NOTE = (
     "CPU seconds of the training alone, mean ± standard deviation over seeds. "
@@ -188,64 +178,3 @@ def _row_namer(placed: Sequence[Placed]) -> Callable[[Placed], Method]:
 def _time_budget(method: Method) -> str | None:
     budget = dict(method.variant).get("time_budget")
     return None if budget == "none" else budget
-
-
-def lm_kind(traits: frozenset[str]) -> str:
-    return " and ".join(sorted(traits & {FULL_BATCH, MINI_BATCH}))
-
-
-def method_fields(column: str, method: Method, traits: frozenset[str]) -> Fields:
-    """The CSV columns that say what a row is about."""
-    return {
-        "dataset": column,
-        "loss": method.loss,
-        "optimizer": method.optimizer,
-        "label": method.label,
-        "variant": method.variant_text,
-        "lm_kind": lm_kind(traits),
-        "entrant": method.entrant,
-        "older_versions": OLDER in traits,
-    }
-
-
-def cell_fields(cell: Cell) -> Fields:
-    return method_fields(cell.column, cell.method, cell.traits)
-
-
-def setting_fields(cell: Cell, taken: Fields) -> Fields:
-    """A numeric column for each setting in the row's name."""
-    named = (name for name, _ in cell.method.variant if is_number(cell.settings[name]))
-    return {f"{'setting_' * (name in taken)}{name}": cell.settings[name] for name in named}
-
-
-def summary_fields(name: str, values: Sequence[float]) -> Fields:
-    return {f"{name}_mean": fmean(values) if values else None, f"{name}_std": spread(values)}
-
-
-def time_fields(name: str, values: Sequence[float], tick: float) -> Fields:
-    is_below = bool(values) and fmean(values) < tick
-    return {**summary_fields(name, [] if is_below else values), "below_clock_tick": is_below}
-
-
-def gap_fields(cell: Cell) -> Fields:
-    return {cause.replace(" ", "_"): cell.gaps[cause] for cause in GAPS}
-
-
-def score_fields(cell: Cell) -> Fields:
-    accuracy = cell.under(METRICS["accuracy"])
-    return {
-        "seeds": len(cell.scores),
-        **summary_fields("accuracy", list(accuracy.scores.values())),
-        "majority_accuracy": accuracy.trivial,
-        "metric": cell.metric and cell.metric.name,
-        **summary_fields("score", list(cell.scores.values())),
-        "trivial_score": cell.trivial,
-        "validation_score": cell.validation_score,
-    }
-
-
-def budget_fields(budget: Allowance | None) -> Fields:
-    if budget is None:
-        return {"time_budget": None, "epochs": None}
-    seconds, epochs = (limit if limit < math.inf else None for limit in budget)
-    return {"time_budget": seconds, "epochs": epochs or "unlimited"}

@@ -25,7 +25,7 @@ PAPER_WIDTH, TEXT_WIDTH = 108, 30
 class DatasetView(NamedTuple):
     name: str
     sentences: Sequence[str]
-    model: tuple[str, str] | None
+    model: leaders.SavedModel | None
     scores: Sequence[Exhibit]  # above the charts
     exhibits: Sequence[Exhibit]
 
@@ -43,7 +43,7 @@ def to_html(report: Report) -> str:
     spanning = [e for e in exhibits if (e.csv_rows or e.name == "gaps") and not _by_dataset([e])]
     side_by_side = _by_dataset([scores.all_metrics_exhibit(list(report.contests.values()))])
     own = _by_dataset([*exhibits, origins.settings_exhibit(results)])
-    models = {column: leaders.model_of(contest) for column, contest in report.contests.items()}
+    models = leaders.saved_models(list(report.contests.values()))
     keys = [filter_keys(cell.method) for cell in results.cells]
     return environment.get_template("page.html").render(
         report=report,

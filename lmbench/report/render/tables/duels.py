@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from lmbench.report.analysis.contests import Contest, Duel, main_contest
 from lmbench.report.analysis.findings import Findings
 from lmbench.report.analysis.grouping import Cell
-from lmbench.report.render import items, wording
+from lmbench.report.render import fields, items, wording
 from lmbench.report.render.exhibit import BLANK, CsvRow, Exhibit, Grid, Item, Line
 from lmbench.report.render.wording import count, join, listed
 
@@ -94,10 +94,10 @@ def _line(contest: Contest, cell: Cell, rest: Sequence[Item]) -> Line:
 def _row(contest: Contest, cell: Cell, duel: Duel, role: str) -> CsvRow:
     lead = duel.lead
     return {
-        **items.method_fields(contest.column, duel.rival.method.unbudgeted, duel.rival.traits),
-        **items.budget_fields(contest.budget),
+        **fields.method_fields(contest.column, duel.rival.method.unbudgeted, duel.rival.traits),
+        **fields.budget_fields(contest.budget),
         role: cell.method.unbudgeted.name,
-        f"{role}_lm_kind": items.lm_kind(cell.traits),
+        f"{role}_lm_kind": fields.lm_kind(cell.traits),
         **({"leader_wins": contest.has_winner} if role == "leader" else {}),
         "seeds": lead.n,
         "behind_by": lead.mean,

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from lmbench.report.analysis.arrange import Results, method_of
 from lmbench.report.analysis.grouping import Method, group_by
-from lmbench.report.render import items
+from lmbench.report.render import fields
 from lmbench.report.render.exhibit import CsvRow, Exhibit, Grid, Item, Line
 from lmbench.report.render.wording import gaps_text
 from lmbench.results.manifest import asked_run
@@ -63,7 +63,7 @@ def gaps_exhibit(results: Results) -> Exhibit:
 
 def _row(gap: Gap, seeds: list[int]) -> CsvRow:
     return {
-        **items.method_fields(gap.column, gap.method, gap.traits),
+        **fields.method_fields(gap.column, gap.method, gap.traits),
         "state": gap.state,
         "runs": len(seeds),
         "seeds": " ".join(map(str, seeds)),

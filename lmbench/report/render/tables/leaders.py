@@ -1,10 +1,12 @@
 """The table of each data set's leader, with the command that trains and saves it."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from lmbench.report.analysis.contests import Contest
-from lmbench.report.render import items, wording
-from lmbench.report.render.commands import save_command
+from lmbench.report.analysis.grouping import group_by
+from lmbench.report.render import fields, items, wording
+from lmbench.report.render.commands import model_name, save_command
 from lmbench.report.render.exhibit import BLANK, CsvRow, Exhibit, Grid, Item, Line
 
 _NOTE = (
@@ -13,18 +15,35 @@ _NOTE = (
 )
 
 
-def model_of(contest: Contest) -> tuple[str, str] | None:
-    """The name of the best sound entrant that can be saved, and the command for it."""
-    sound = (c for c in contest.field if not (c.broken_seeds or contest.is_outsider(c)))
-    commands = ((cell.method.unbudgeted.name, save_command(cell.completed[0])) for cell in sound)
-    return next(((name, command) for name, command in commands if command), None)
+class SavedModel(NamedTuple):
+    entrant: str
+    command: str
+
+
+def saved_models(contests: Sequence[Contest]) -> dict[str, SavedModel]:
+    """For each data set, its best sound entrant that can be saved. No two share a file."""
+    models = {}
+    for alike in group_by(contests, lambda one: model_name(one.cells[0].dataset).lower()).values():
+        for contest in alike:
+            data = contest.cells[0]
+            name = model_name(data.dataset) + (
+                f"-{data.data_fingerprint!s:.8}" if alike[1:] else ""
+            )
+            for cell in contest.candidates:
+                if command := save_command(cell.completed[0], name):
+                    models[contest.column] = SavedModel(cell.method.unbudgeted.name, command)
+                    break
+    return models
 
 
 def leaders_exhibit(contests: Sequence[Contest]) -> Exhibit | None:
-    header = ["data set", "leader", "metric", "score", "trivial guess", "CPU seconds", "its lead"]
-    models = [model[1] for contest in contests if (model := model_of(contest))]
-    grids, rows = [Grid(header, list(map(_line, contests)))], list(map(_row, contests))
-    return Exhibit("leaders", "Leaders", grids, rows, [_NOTE], commands=models) if rows else None
+    if not contests:
+        return None
+    header = ["data set", "leader", "metric", "score", "trivial guess", "CPU s", "its lead"]
+    grid, models = Grid(header, list(map(_line, contests))), saved_models(contests)
+    rows = [_row(contest, models.get(contest.column)) for contest in contests]
+    commands = [model.command for model in models.values()]
+    return Exhibit("leaders", "Leaders", [grid], rows, [_NOTE], commands=commands)
 
 
 def _level(contest: Contest) -> list[str]:
@@ -42,18 +61,18 @@ def _line(contest: Contest) -> Line:
     return Line([*shown, trivial, items.bare_time_item(cell), Item(lead)])
 
 
-def _row(contest: Contest) -> CsvRow:
-    cell, model = contest.leader, model_of(contest)
+def _row(contest: Contest, model: SavedModel | None) -> CsvRow:
+    cell = contest.leader
     return {
         "dataset": contest.column,
         "leader": cell and cell.method.unbudgeted.name,
-        **items.budget_fields(contest.budget),
+        **fields.budget_fields(contest.budget),
         "metric": contest.metric.name,
         "score_mean": cell and cell.score,
         "trivial_score": cell.trivial if cell else items.trivial_item(contest.cells).number,
         "cpu_seconds_mean": cell.seconds if cell and not cell.is_below_tick else None,
         "wins": contest.has_winner,
         "level_with": "; ".join(_level(contest)),
-        "saved_entrant": model and model[0],
-        "command": model and model[1],
+        "saved_entrant": model and model.entrant,
+        "command": model and model.command,
     }

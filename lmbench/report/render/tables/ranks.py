@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from lmbench.report.analysis.findings import Findings
 from lmbench.report.analysis.grouping import Method
 from lmbench.report.analysis.ranks import Margin, Ranking
-from lmbench.report.render import items, wording
+from lmbench.report.render import fields, items, wording
 from lmbench.report.render.exhibit import BEHIND, BLANK, NOTHING, CsvRow, Exhibit, Grid, Item, Line
 from lmbench.report.render.wording import count, gain_text, join
 
@@ -94,12 +94,12 @@ def _line(ranking: Ranking, method: Method, margin: Margin | None) -> Line:
     return items.method_line(method, shown)
 
 
-def _stage_fields(ranking: Ranking) -> items.Fields:
+def _stage_fields(ranking: Ranking) -> fields.Fields:
     return {
         "task": ranking.metric.task,
         "metric": ranking.metric.name,
         "rung": ranking.rung,
-        **items.budget_fields(ranking.budget),
+        **fields.budget_fields(ranking.budget),
         "datasets": len(ranking.columns),
     }
 

@@ -8,9 +8,10 @@ from lmbench.report.analysis.contests import Contest
 from lmbench.report.analysis.findings import Findings
 from lmbench.report.analysis.grouping import Cell, group_by, is_number
 from lmbench.report.analysis.sensitivity import Sensitivity
-from lmbench.report.render import items, wording
+from lmbench.report.render import fields, items, wording
 from lmbench.report.render.exhibit import BLANK, NOTHING, CsvRow, Exhibit, Grid, Item, Line
-from lmbench.report.render.items import cell_fields, method_line, score_fields, score_item
+from lmbench.report.render.fields import cell_fields, score_fields
+from lmbench.report.render.items import method_line, score_item
 
 
 def shown_metrics(chosen: Metric) -> list[Metric]:
@@ -40,8 +41,8 @@ def score_exhibit(findings: Findings, metric: Metric) -> Exhibit:
 
 
 def _score_row(cell: Cell) -> CsvRow:
-    row = {**cell_fields(cell), **score_fields(cell), **items.gap_fields(cell)}
-    return {**row, "overran": cell.overran, **items.setting_fields(cell, row)}
+    row = {**cell_fields(cell), **score_fields(cell), **fields.gap_fields(cell)}
+    return {**row, "overran": cell.overran, **fields.setting_fields(cell, row)}
 
 
 def no_accuracy_exhibit() -> Exhibit:
@@ -68,7 +69,7 @@ def equal_budgets_exhibit(tasks: Sequence[Findings]) -> Exhibit | None:
 
 def _budget_row(cell: Cell) -> CsvRow:
     return {
-        **items.method_fields(cell.column, cell.method.without("time_budget"), cell.traits),
+        **fields.method_fields(cell.column, cell.method.without("time_budget"), cell.traits),
         "time_budget": cell.time_budget,
         **score_fields(cell),
         "cpu_seconds_mean": None if cell.is_below_tick else cell.seconds,
@@ -103,11 +104,11 @@ def sensitivity_exhibit(tasks: Sequence[Findings]) -> Exhibit | None:
         return None
     rows = [
         {
-            **items.method_fields(one.column, one.method, cell.traits),
+            **fields.method_fields(one.column, one.method, cell.traits),
             "setting": one.setting,
             "value": value if is_number(value) else value_text(value),
             **score_fields(cell),
-            **items.gap_fields(cell),
+            **fields.gap_fields(cell),
         }
         for _, one in found
         for cell, value in zip(one.cells, one.values, strict=True)

@@ -14,7 +14,7 @@ from lmbench.report.analysis.ladders import (
     performance_ratios,
     share_within,
 )
-from lmbench.report.render import items, wording
+from lmbench.report.render import fields, items, wording
 from lmbench.report.render.exhibit import NOTHING, CsvRow, Exhibit, Grid, Item, Line
 from lmbench.report.render.items import method_line
 from lmbench.report.render.wording import count, join, significant
@@ -83,7 +83,7 @@ def _arrival_row(arrival: Arrival) -> CsvRow:
     last, gaps = rung or ladder.rungs[-1], _gaps_up_to(arrival)
     accuracy = last.under(METRICS["accuracy"])
     return {
-        **items.method_fields(
+        **fields.method_fields(
             ladder.column, ladder.method, traits_of([rung] if rung else ladder.rungs)
         ),
         "target": arrival.target.score,
@@ -119,7 +119,7 @@ def profiles_exhibit(tasks: Sequence[Findings]) -> Exhibit | None:
             shares = {factor: share_within(ratios, factor) for factor in PROFILE_FACTORS}
             lines.append(method_line(method, (Item(f"{100 * s:.0f}", s) for s in shares.values())))
             within = {f"within_{factor:g}": share for factor, share in shares.items()}
-            about = items.method_fields("all", method, traits)
+            about = fields.method_fields("all", method, traits)
             rows.append({**about, **within, "metric": findings.metric.name})
         caption = f"Target {findings.metric.title} on {count(len(findings.targets), 'data set')}"
         grids.append(Grid(header, lines, caption))
@@ -144,7 +144,8 @@ def speed_exhibit(tasks: Sequence[Findings]) -> Exhibit | None:
     note = (
         "CPU seconds: the geometric mean over the data sets on which it met the target. Speed: the "
         "geometric mean, over all data sets, of how many times as fast it is. Against an entrant "
-        f"that met the target, a miss counts as {MISS}×."
+        f"that met the target, a miss counts as {MISS}×. A time that is only an upper bound "
+        "counts as that bound."
     )
     return Exhibit("speed", "Speed to the targets", grids, rows, [note]) if rows else None
 

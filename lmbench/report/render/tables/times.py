@@ -4,9 +4,10 @@ from collections.abc import Sequence
 
 from lmbench.report.analysis.arrange import Results
 from lmbench.report.analysis.grouping import Cell, Machine, machine_of, mean_of, numbers
-from lmbench.report.render import items
+from lmbench.report.render import fields, items
 from lmbench.report.render.exhibit import NOTHING, CsvRow, Exhibit, Grid, Item, Line
-from lmbench.report.render.items import cell_fields, method_grid, time_fields
+from lmbench.report.render.fields import cell_fields, time_fields
+from lmbench.report.render.items import method_grid
 from lmbench.report.render.wording import count, join
 
 
@@ -41,11 +42,11 @@ def _time_row(cell: Cell, machine: Machine | None) -> CsvRow:
         "seeds": len(runs),
         **time_fields("cpu_seconds", numbers(runs, "cpu_seconds"), cell.tick),
         "epochs_mean": mean_of(runs, "epochs"),
-        **items.gap_fields(cell),
+        **fields.gap_fields(cell),
         "cpu": machine and machine.cpu,
         "blas": machine and machine.blas,
     }
-    return {**row, **items.setting_fields(cell, row)}
+    return {**row, **fields.setting_fields(cell, row)}
 
 
 def tuning_exhibit(results: Results) -> Exhibit | None:
