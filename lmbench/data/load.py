@@ -28,7 +28,6 @@ _UNTOLD = Reading()
 
 def load_dataset(name: str, reading: Reading = _UNTOLD) -> Dataset:
     """Load a name in the catalog, a file or openml:ID."""
-    reading = reading if isinstance(reading, Reading) else Reading(reading)  # until callers move
     entry = _as_told(find_entry(name), reading)
     if entry.bundled and not (reading.group or reading.time or entry.group or entry.categorical):
         with _errors_about(entry.name):
@@ -50,7 +49,6 @@ def dataset_from_frame(frame: "pd.DataFrame", name: str, reading: Reading = _UNT
     """A DataFrame, read by the same rules as a file. Its index is not a feature."""
     from lmbench.data.read.interpret import interpret
 
-    reading = reading if isinstance(reading, Reading) else Reading(reading)  # until callers move
     entry = _as_told(CatalogEntry(name), reading)
     with _errors_about(name):
         examples = interpret(as_table(frame), entry, reading)

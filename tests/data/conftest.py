@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from lmbench.data import load_dataset
+from lmbench.data import Reading, load_dataset
 
 
 @pytest.fixture
@@ -14,11 +14,11 @@ def load_text():
     def load(content, name="table.csv", target=None, **keys):
         Path(name).write_bytes(content.encode() if isinstance(content, str) else content)
         if not keys:
-            return load_dataset(name, target)
+            return load_dataset(name, Reading(target))
         import yaml
 
         Path("datasets.yaml").write_text(yaml.safe_dump({"mine": {"file": name, **keys}}))
-        return load_dataset("mine", target)
+        return load_dataset("mine", Reading(target))
 
     return load
 

@@ -1,4 +1,3 @@
-import pickle
 from dataclasses import replace
 from pathlib import Path
 
@@ -7,17 +6,23 @@ import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from sklearn.preprocessing import StandardScaler
 
 from lmbench.data import (
+    Reading,
     dataset_from_frame,
-    fit_scaler,
     load_dataset,
     prepare,
     stratified_split,
 )
-from lmbench.data.prepare import splits
+from lmbench.data.prepare import splits, splitters
 from lmbench.errors import InputError
+
+
+def rows_of(dataset, split, seed, validation=False, fold=0):
+    made = prepare(
+        dataset, split=split, seed=seed, dtype="float32", validation=validation, fold=fold
+    )
+    return made.train_rows, made.test_rows
 
 
 @settings(derandomize=True, database=None, deadline=None)
@@ -54,7 +59,7 @@ def test_the_seed_alone_fixes_the_split():
 @pytest.mark.parametrize("validation", [False, True])
 def test_held_out_rows_have_no_say_in_the_training_inputs(validation):
     dataset = load_dataset("abalone")
-    train, _ = splits.split_rows(dataset, 0.7, 3, validation)
+    train, _ = rows_of(dataset, 0.7, 3, validation)
     others = np.setdiff1d(np.arange(dataset.n_rows), train)
     numbers, categories = dataset.numbers.copy(), dataset.categories.copy()
     numbers[others], categories[others] = 1e40, 3
@@ -69,33 +74,20 @@ def test_held_out_rows_have_no_say_in_the_training_inputs(validation):
 
 def test_validation_rows_come_from_the_training_part(monkeypatch):
     dataset = load_dataset("vehicle")
-    train, _ = splits.split_rows(dataset, 0.7, 5)
-    kept, cut = splits.split_rows(dataset, 0.7, 5, validation=True)
+    train, _ = rows_of(dataset, 0.7, 5)
+    kept, cut = rows_of(dataset, 0.7, 5, validation=True)
     assert sorted([*kept, *cut]) == sorted(train) and len(cut) == 118
-    monkeypatch.setattr(splits, "MAX_VALIDATION_ROWS", 50)
-    assert len(splits.split_rows(dataset, 0.7, 5, validation=True)[1]) == 50
-
-
-def test_scaling_matches_scikit_learn():
-    x = np.random.default_rng(0).normal(1e4, [1, 1e-3, 50], (70_000, 3))
-    x[::7, 0] = np.nan
-    scaler = pickle.loads(pickle.dumps(fit_scaler(x[:50_000])))
-    expected = np.nan_to_num(StandardScaler().fit(x[:50_000]).transform(x))
-    np.testing.assert_allclose(scaler.transform(x), expected, atol=1e-6)
-
-
-def test_constant_empty_and_huge_columns_scale():
-    x = np.array([[0.1, np.nan, 1e200], [0.1, np.nan, 3e200]])
-    scaled = fit_scaler(x).transform(np.array([[9e9, 5, 1e200]]), "float32")
-    assert scaled.tolist() == [[0, 0, -1]]
+    monkeypatch.setattr(splitters, "MAX_VALIDATION_ROWS", 50)
+    monkeypatch.setattr(splits, "_memo", {})
+    assert len(rows_of(dataset, 0.7, 5, validation=True)[1]) == 50
 
 
 @pytest.mark.parametrize("start", [1_700_000_000, 1_700_000_000_000_000_000])
 def test_time_stamps_survive_float32(start):
     offsets = np.arange(40)
     frame = pd.DataFrame({"time": start + offsets, "late": offsets >= 20})
-    dataset = dataset_from_frame(frame, "stamps")
-    train, _ = splits.split_rows(dataset, 0.7, 0)
+    dataset = dataset_from_frame(frame, "stamps", Reading("late"))
+    train, _ = rows_of(dataset, 0.7, 0)
     x = prepare(dataset, split=0.7, seed=0, dtype="float32").x_train
     expected = (offsets[train] - offsets[train].mean()) / offsets[train].std()
     np.testing.assert_allclose(x[:, 0], expected, atol=1e-6)
@@ -135,3 +127,123 @@ def test_the_memo_drops_the_least_recently_used(monkeypatch):
     split(2)
     assert split(0) is first
     assert split(1) is not second
+
+
+def test_stored_runs_still_know_their_data_and_its_rows():
+    iris = load_dataset("iris")
+    assert iris.fingerprint == "a5b76322e4cc2069"
+    assert rows_of(iris, 0.7, 0)[1][:6].tolist() == [81, 139, 21, 9, 79, 109]
+    assert rows_of(iris, 0.7, 0, validation=True)[1][:6].tolist() == [1, 27, 64, 142, 49, 55]
+
+
+def visits(sizes=(6,) * 40, pure=True):
+    rng = np.random.default_rng(0)
+    who = np.repeat(np.arange(len(sizes)), sizes)
+    y = who % 3 if pure else rng.integers(0, 3, len(who))
+    frame = pd.DataFrame({"who": who, "day": rng.integers(0, 30, len(who)), "label": y})
+    return frame.assign(x=rng.normal(size=len(who)))
+
+
+@pytest.mark.parametrize("pure", [True, False])
+@pytest.mark.parametrize("seed", range(3))
+def test_no_subject_is_on_two_sides(seed, pure):
+    frame = visits(np.random.default_rng(seed).integers(1, 12, 40), pure)
+    dataset = dataset_from_frame(frame, "visits", Reading(group="who"))
+    assert dataset.schema.features == ("day", "x")
+    parts = (*rows_of(dataset, 0.7, seed, validation=True), rows_of(dataset, 0.7, seed)[1])
+    assert sorted(np.concatenate(parts)) == list(range(len(frame)))
+    assert [frame["who"][rows].nunique() for rows in parts] == [22, 6, 12]
+    assert set(dataset.y[parts[0]]) == {0, 1, 2}
+    facts = prepare(dataset, split=0.7, seed=seed, dtype="float32").facts
+    assert (facts["name"], facts["n_test_groups"], facts["fixed"]) == ("group", 12, False)
+    assert facts["n_validation"] == len(parts[1])
+
+
+@pytest.mark.parametrize(
+    "written",
+    [
+        lambda day: day,
+        lambda day: (pd.Timestamp("2023-12-20") + pd.to_timedelta(day, "D")).dt.strftime(
+            "%d/%m/%Y"
+        ),
+        lambda day: day.map(lambda d: f"{2000 + d // 4}Q{d % 4 + 1}"),
+        lambda day: day.map(lambda d: f"{2000 + d // 12}-{d % 12 + 1:02}"),
+        lambda day: (day * 5).astype(str).astype("category"),
+    ],
+)
+def test_the_latest_rows_are_held_out_and_equal_times_stay_together(written):
+    frame = visits(pure=False)
+    day = frame["day"].to_numpy()
+    reading = Reading(time="day", drop=("day",))
+    dataset = dataset_from_frame(frame.assign(day=written(frame["day"])), "visits", reading)
+    assert dataset.default_split == "time:day"
+    train, test = rows_of(dataset, "time:day", 0)
+    kept, cut = rows_of(dataset, "time:day", 0, validation=True)
+    assert day[kept].max() < day[cut].min() and day[cut].max() < day[test].min()
+    assert sorted([*kept, *cut]) == sorted(train) and abs(len(test) - 72) <= 6
+    assert np.array_equal(test, rows_of(dataset, "time:day", 1)[1])
+    earlier, window = rows_of(dataset, "time:day", 0, validation=True, fold=1)
+    assert day[earlier].max() < day[window].min() and day[window].max() < day[cut].min()
+
+
+@pytest.mark.parametrize("group", [None, "who"])
+def test_folds_are_disjoint(group):
+    dataset = dataset_from_frame(visits((5,) * 100, pure=False), "visits", Reading(group=group))
+    cuts = np.concatenate([rows_of(dataset, 0.7, 0, True, fold)[1] for fold in range(4)])
+    assert len(set(cuts)) == len(cuts) == 280 and set(cuts) < set(rows_of(dataset, 0.7, 0)[0])
+
+
+@pytest.mark.parametrize(
+    ("change", "reading", "message"),
+    [
+        ({"day": 3}, Reading(time="day"), "too few different times"),
+        ({"day": [1, None] * 120}, Reading(time="day"), "row 2: '' is no time"),
+        ({"day": ["early", "late"] * 120}, Reading(time="day"), "needs dates or numbers"),
+        ({"who": ["a", "?"] * 120}, Reading(group="who"), "row 2: '\\?' is no subject"),
+        ({"who": "ann"}, Reading(group="who"), "too few subjects"),
+        ({}, Reading(group="who", time="day"), "not both"),
+        ({}, Reading(group="who", keep=("1",)), "both --keep and --group"),
+    ],
+)
+def test_splits_that_cannot_work(change, reading, message):
+    with pytest.raises(InputError, match=message):
+        dataset = dataset_from_frame(visits(pure=False).assign(**change), "visits", reading)
+        rows_of(dataset, dataset.default_split, 0)
+
+
+def test_the_users_own_split_is_the_default(load_text):
+    content = visits(pure=False).assign(part=["train", "train", "test"] * 80).to_csv(index=False)
+    assert load_text(content, split_column="part").default_split == "official"
+    assert load_text(content, train_rows=9).default_split == "official"
+    assert load_text(content).default_split == 0.7
+
+
+@pytest.mark.parametrize("n_columns", [1, 3, 11])
+@pytest.mark.parametrize("scale", [1, -0.5])
+def test_the_share_of_repeated_rows(n_columns, scale):
+    rng = np.random.default_rng(n_columns)
+    frame = pd.DataFrame(
+        scale * rng.integers(0, 2, (600, n_columns)), columns=list("abcdefghijk")[:n_columns]
+    )
+    frame = frame.assign(kind=rng.choice(list("pqrstuvw"), 600), m=rng.integers(0, 9, 600))
+    inputs = [tuple(row) for row in frame.to_numpy()]
+    dataset = dataset_from_frame(frame.assign(label=np.arange(600) % 2), "repeats")
+    split = prepare(dataset, split=0.7, seed=0, dtype="float32")
+    trained = {inputs[row] for row in split.train_rows}
+    assert split.facts["repeated_share"] == np.mean([inputs[r] in trained for r in split.test_rows])
+
+
+def test_a_new_rule_is_one_class(monkeypatch):
+    monkeypatch.setattr(splitters, "SPLITTERS", {})
+
+    @splitters.register_splitter("last")
+    class Last(splitters.Splitter):
+        def text(self):
+            return "the last rows"
+
+        def cut(self, rows, draw):
+            return np.split(rows, [round(draw.share * len(rows))])
+
+    split = prepare(load_dataset("iris"), split="last", seed=0, dtype="float32")
+    assert split.test_rows.tolist() == list(range(105, 150))
+    assert (split.facts["name"], split.facts["n_validation"]) == ("last", 21)

@@ -20,6 +20,7 @@ from lmbench.errors import DataUnavailable
 
 LABELS = np.arange(200) % 2
 TRAIN, TEST = np.arange(100), np.arange(100, 200)
+ONES = np.ones(100)
 
 
 def reviews():
@@ -75,7 +76,7 @@ def test_terms_match_scikit_learns():
     tfidf = vectorizer.transform(texts).toarray()
     neg, pos = (1 + (tfidf[TRAIN][y == label] > 0).sum(axis=0) for label in (0, 1))
     expected = normalize(tfidf * np.sqrt(np.abs(np.log(pos / pos.sum() / (neg / neg.sum())))))
-    ours = np.vstack([part.toarray() for part in text.weighted_terms(texts[:100], y, texts[100:])])
+    ours = text.fit_projection(texts[:100], y, ONES, 5)[0].weighted_terms(texts).toarray()
     # The columns come in another order, which products of rows don't see.
     np.testing.assert_allclose(ours @ ours.T, expected @ expected.T, atol=1e-5)
 
@@ -83,7 +84,8 @@ def test_terms_match_scikit_learns():
 def test_only_the_commonest_terms_are_kept(monkeypatch):
     monkeypatch.setattr(text, "MAX_TERMS", 2)
     texts = ["rare yes", "yes", "yes", "no", "no"]
-    _, test = text.weighted_terms(texts, np.array([1, 1, 1, 0, 0]), ["rare", "no", "", "yes"])
+    fit, _ = text.fit_projection(texts, np.array([1, 1, 1, 0, 0]), ONES[:5], 2)
+    test = fit.weighted_terms(["rare", "no", "", "yes"])
     np.testing.assert_allclose(test.toarray(), [[0, 0], [0, 1], [0, 0], [1, 0]], atol=1e-6)
 
 
@@ -96,22 +98,31 @@ def test_neither_test_rows_nor_threads_change_the_fit(archive):
         y=np.concatenate([dataset.y[TRAIN], 1 - dataset.y[TEST]]),
     )
     with threadpool_limits(1):
-        clean = text.text_features(dataset, TRAIN, TEST)[0]
+        clean = text.text_features(dataset, TRAIN, ONES, TEST)[1]
     with threadpool_limits(2):
-        assert np.array_equal(text.text_features(spoilt, TRAIN, TEST)[0], clean)
+        assert np.array_equal(text.text_features(spoilt, TRAIN, ONES, TEST)[1], clean)
 
 
 def test_features_are_cached_per_split_and_a_damaged_file_is_replaced(archive, monkeypatch):
-    dataset, fits, fit = load_dataset("films"), [], text.weighted_terms
-    monkeypatch.setattr(text, "weighted_terms", lambda *args: fits.append(1) or fit(*args))
-    first = text.text_features(dataset, TRAIN, TEST)[1]
-    text.text_features(dataset, TRAIN, TEST)
+    dataset, fits, fit = load_dataset("films"), [], text.fit_projection
+    monkeypatch.setattr(text, "fit_projection", lambda *args: fits.append(1) or fit(*args))
+    first = text.text_features(dataset, TRAIN, ONES, TEST)[2]
+    text.text_features(dataset, TRAIN, ONES, TEST)
     assert len(fits) == 1
     (path,) = cache_folder().rglob("*.npz")
     path.write_bytes(path.read_bytes()[:-100])
-    assert np.array_equal(text.text_features(dataset, TRAIN, TEST)[1], first)
-    text.text_features(dataset, TEST, TRAIN)
+    assert np.array_equal(text.text_features(dataset, TRAIN, ONES, TEST)[2], first)
+    text.text_features(dataset, TEST, ONES, TRAIN)
     assert len(fits) == 3
+
+
+def test_a_text_of_weight_two_counts_as_two():
+    texts, y, weights = reviews()[:30], LABELS[:30], np.arange(30) % 3
+    weighted, _ = text.fit_projection(texts, y, weights * 1.0, 50)
+    twice = np.repeat(np.arange(30), weights)
+    repeated, _ = text.fit_projection([texts[i] for i in twice], y[twice], ONES[:30], 50)
+    ours, expected = (fit.project(reviews()[100:]) for fit in (weighted, repeated))
+    np.testing.assert_allclose(np.abs(ours), np.abs(expected), atol=2e-3)  # an axis has no sign
 
 
 def test_two_workers_that_both_miss_the_cache_write_once():

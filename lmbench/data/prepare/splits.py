@@ -57,7 +57,7 @@ def prepare(
     rule = splitter_for(dataset, split)
     if rule.fixed and not validation:
         seed = 0
-    key = (dataset.fingerprint, rule.text(), split, seed, dtype, validation, fold)
+    key = (dataset.fingerprint, type(rule), rule.text(), split, seed, dtype, validation, fold)
     prepared = _memo.pop(key, None) or _prepared(rule, seed, dtype, validation, fold)
     _memo[key] = prepared
     return prepared
@@ -127,12 +127,3 @@ def _make_room(nbytes: int) -> None:
     held = sum(split.nbytes for split in _memo.values())
     while _memo and held + nbytes > MEMO_BYTES:
         held -= _memo.pop(next(iter(_memo))).nbytes
-
-
-# Until their callers have moved.
-from lmbench.data.prepare.splitters import MAX_VALIDATION_ROWS, VALIDATION_SHARE  # noqa
-
-
-def split_rows(dataset, split, seed, validation=False):
-    made = prepare(dataset, split=split, seed=seed, dtype="float32", validation=validation)
-    return made.train_rows, made.test_rows

@@ -169,7 +169,7 @@ class OfficialSplitter(Splitter):
         dataset, is_test = self.dataset, self.dataset.official_test
         assert is_test is not None
         train, test = np.flatnonzero(~is_test), np.flatnonzero(is_test)
-        if dataset.description["test"]:  # as the estimators order the same rows
+        if dataset.default_split == "official":  # the user's: as the estimators order these rows
             return content_order(dataset, dataset.y, train), test
         return np.random.default_rng(TEST_STREAM).permutation(train), test
 

@@ -12,6 +12,7 @@ import pyarrow.compute as pc
 from lmbench.data import limits
 from lmbench.data.read import spelling
 from lmbench.data.read.columns import Column, as_categorical, categorical
+from lmbench.data.read.leaks import is_named_as_id
 from lmbench.data.read.spelling import MISSING, MISSING_NUMBER
 from lmbench.data.read.table import narrowed, to_numpy
 from lmbench.data.schema import Field
@@ -174,6 +175,8 @@ def _is_numeric(cells: Cells, parsed: np.ndarray, is_word: np.ndarray, counts: n
     n_words = counts[is_word].sum()
     if not len(numbers) or not n_words:
         return len(numbers) > 0
+    if is_named_as_id(cells.name):  # 207a among 206 and 208
+        return False
     are_codes = len(numbers) <= FEW_VALUES or cells.is_target
     if are_codes and n_words > 1 and np.array_equal(numbers, numbers.round()):
         return False

@@ -67,7 +67,9 @@ def _reason_to_leave_out(
         return None
     if leaks.is_named_as_target(column.name, target.name) and leaks.recodes_target(column, target):
         return "as a copy of the target"
-    is_id = leaks.is_saved_index(column, has_names) or leaks.is_row_id(column)
+    is_id = leaks.is_saved_index(column.name, lambda _: column, has_names) or leaks.is_row_id(
+        column
+    )
     return "as row ids" if is_id else None
 
 

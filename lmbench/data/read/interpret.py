@@ -14,6 +14,7 @@ from lmbench.data.read.assemble import Examples
 from lmbench.data.read.cells import Cells, read_categories, read_column, read_texts
 from lmbench.data.read.columns import Column, find_column, listed, typed
 from lmbench.data.read.features import Choice, ask_about_leaks, choose_features
+from lmbench.data.read.leaks import is_saved_index
 from lmbench.data.read.roles import Roles, settle_roles
 from lmbench.data.read.table import Table
 from lmbench.data.read.target import guess_target, settle_task
@@ -44,10 +45,10 @@ class _Reader:
         """A fault may lie in a row with no label, such as a row of totals, and can wait."""
         with contextlib.suppress(InputError):
             return self.read(self.cells(name))
-        with contextlib.suppress(InputError):
-            column = read_column(replace(self.cells(name), kind="numeric", words_are_gaps=True))
-            return None if column is None or column.missing.all() else column
-        return None
+        if name in (*self.roles.drop, *self.table.ignored, self.roles.group):
+            return None
+        column = read_column(replace(self.cells(name), kind="numeric", words_are_gaps=True))
+        return None if column is None or column.missing.all() else column
 
 
 def interpret(table: Table, entry: CatalogEntry, reading: Reading) -> Examples:
@@ -128,8 +129,11 @@ def _target_names(
     """The target's columns, and whether only its place speaks for it."""
     if reader.roles.target or reader.table.target:
         return reader.roles.target or (find_column(str(reader.table.target), names),), False
-    free = list(free)
-    while free and (last := reader.peek(free[-1])) and last.missing.all():
+    has_names = reader.table.has_names
+    free = [name for name in free if not is_saved_index(name, reader.peek, has_names)]
+    while free and re.fullmatch(r"(column|Unnamed:) \d+", free[-1]):  # after a trailing separator
+        if not (last := reader.peek(free[-1])) or not last.missing.all():
+            break
         free.pop()
     if not free:
         raise InputError("There are no columns.")

@@ -1,7 +1,7 @@
 """Columns that give the label away without describing the example."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
@@ -21,7 +21,7 @@ _ID_NAME = re.compile(
 _MAYBE_ID_NAME = re.compile(
     rf"(.*[\W_])?(no|nr|num|#|code|key|ref|{_THING})\.?|.*number|index|idx|level_0", re.I
 )
-_NO_NAME = re.compile(r"(column |col|v|x|f|var|attr?|feature)?[ _]?[01]", re.I)
+_NO_NAME = re.compile(r"0|(column|col|v|var)[ _]?1", re.I)
 _TIME_NAME = re.compile(r"time|(^|[\W_])date|stamp|epoch|^(year|month|week|day|hour|t)s?$", re.I)
 _LABEL_NAME = re.compile(r"label|class|target|^y$", re.I)
 
@@ -30,10 +30,15 @@ def is_named_as_id(name: str) -> bool:
     return bool(_ID_NAME.fullmatch(name) or re.fullmatch(_THING, name, re.I))
 
 
-def is_saved_index(column: Column, has_names: bool) -> bool:
+def is_named_as_key(name: str) -> bool:
+    """Whether the name says whose row it is, or from when."""
+    return is_named_as_id(name) or bool(re.fullmatch("year|month|week|date|time|fold", name, re.I))
+
+
+def is_saved_index(name: str, read: Callable[[str], Column | None], has_names: bool) -> bool:
     """Whole numbers under the blank name that pandas and R give to their row numbers."""
-    is_blank = (has_names and column.name == "column 1") or column.name.startswith("Unnamed: 0")
-    if not is_blank or not column.is_whole:
+    is_blank = (has_names and name == "column 1") or name.startswith("Unnamed: 0")
+    if not is_blank or not (column := read(name)) or not column.is_whole:
         return False
     # Frames joined end to end repeat their numbers, but have more of them than a class has values.
     return len(np.unique(column.values)) > min(len(column.values) / 2, 20)

@@ -17,6 +17,7 @@ MAX_PLAIN_CLASSES = 20
 # Past that, consecutive numbers are codes if the rarest is nearly as common as the commonest, as
 # collected classes are and counts are not. A far weaker likeness is enough to raise a question.
 EVEN, FAIRLY_EVEN = 0.8, 0.2
+MAX_GAPS = 0.1  # of a target that is taken by its place; a row or two may be totals
 _CLASS_NAME = re.compile(r"(class|label)(e?s)?|(class|target)[\W_]?(label|class)", re.I)
 _TARGET_NAME = re.compile(rf"{_CLASS_NAME.pattern}|targets?([\W_]?variable)?|outcome", re.I)
 _ONE_HOT_NAME = re.compile(r"(class|label|target|y)([\W_].+|\d+)", re.I)
@@ -37,8 +38,12 @@ def guess_target(names: list[str], free: list[str], peek: Peek, roles: Roles) ->
     last = peek(free[-1])
     if called:
         why = f"Several are named like one: {listed(called)}."
-    elif not last or not could_be_classes(last) or last.name in roles.keep:
+    elif not last or not could_be_classes(last):
         why = f"None is named like one, and the last, {free[-1]!r}, {_nature(last)}."
+    elif last.name in (*roles.keep, roles.time) or leaks.is_named_as_key(last.name):
+        why = f"None is named like one, and the last, {last.name!r}, seems not to be."
+    elif last.missing.mean() > MAX_GAPS and np.count_nonzero(last.missing) > 2:
+        why = f"None is named like one, and the last, {last.name!r}, has many gaps."
     elif roles.task == "regress":
         why = "None is named like one, and a target to regress is never guessed."
     elif first := _rival(names[: names.index(last.name)], free, last, peek, roles):
@@ -49,19 +54,15 @@ def guess_target(names: list[str], free: list[str], peek: Peek, roles: Roles) ->
 
 
 def _named_like_a_target(free: list[str], peek: Peek) -> list[str]:
-    called = [name for name in free if _TARGET_NAME.fullmatch(name) and _varies(peek(name))]
+    called = list(filter(_TARGET_NAME.fullmatch, free))
     if [name.lower() for name in called] == ["class"] and called[0] != free[-1]:
         called += filter(_OUTCOME_NAME.fullmatch, free)
     lower = {name.lower(): name for name in free}
-    if not called and "y" in lower and _varies(y := peek(lower["y"])):
-        is_coordinate = "x" in lower and len(free) > 2 and not could_be_classes(y)
-        is_coordinate |= "x" in lower and lower["y"] != free[-1] and len(free) > 2
-        return [] if is_coordinate else [lower["y"]]
-    return called
-
-
-def _varies(column: Column | None) -> bool:
-    return column is not None and len(known := column.known) > 0 and known.min() < known.max()
+    if called or not (y := lower.get("y")):
+        return called
+    # Beside an x and more, y is a coordinate, unless it comes last and holds classes.
+    is_plain = "x" not in lower or len(free) == 2 or (y == free[-1] and could_be_classes(peek(y)))
+    return [y] if is_plain else []
 
 
 def _rival(
@@ -99,7 +100,8 @@ def could_be_classes(column: Column | None, evenness: float = EVEN) -> bool:
         return not {"train", "test"} <= {level.lower() for level in column.levels}
     are_codes = distinct[0] in (0, 1) and np.ptp(distinct) == len(counts) - 1
     is_even = counts.min() >= evenness * counts.max()
-    return len(counts) <= MAX_PLAIN_CLASSES or bool(are_codes and is_even)
+    is_ragged = np.count_nonzero(counts == 1) > 3  # as the tail of a count is
+    return bool((len(counts) <= MAX_PLAIN_CLASSES and not is_ragged) or (are_codes and is_even))
 
 
 def _mostly_single(counts: np.ndarray) -> bool:
@@ -113,7 +115,7 @@ def _nature(column: Column | None) -> str:
     if column.field.kind == "date":
         return "holds dates"
     if (n_values := len(np.unique(column.known))) < 2:
-        return "has a single value"
+        return "has a single value" if n_values else "is empty"
     kind = "values" if column.is_categorical else "whole numbers" if column.is_whole else "numbers"
     return f"has {n_values:,} different {kind} in {len(column.values):,} rows"
 
@@ -124,7 +126,7 @@ def _question(
     columns = [column for name in free if (column := peek(name))]
     classes = [c for c in columns if task != "regress" and could_be_classes(c, FAIRLY_EVEN)]
     numeric = [c for c in columns if c.field.kind == "numeric" and leaks.is_row_id(c) is not True]
-    amounts = [c for c in numeric if c not in classes and _varies(c)]
+    amounts = [c for c in numeric if c not in classes and len(np.unique(c.known)) > 1]
     text = f"Which column is the target? {why}"
     if classes:
         shown = [f"{c.name} ({len(np.unique(c.known))} values)" for c in classes]

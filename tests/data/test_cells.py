@@ -1,4 +1,4 @@
-"""Nothing gives a silently wrong benchmark."""
+"""What a column holds, and the cells and sizes that are refused."""
 
 import numpy as np
 import pandas as pd
@@ -10,12 +10,11 @@ from lmbench.errors import InputError
 N = 60
 NOISE = np.random.default_rng(0).normal(size=N).round(3)
 SORTED = np.repeat(["a", "b", "c"], N // 3)
-SHUFFLE = np.random.default_rng(1).permutation(N)
 GAPPED = np.cumsum(np.random.default_rng(2).integers(1, 50, N))
 
 
 def table(y=SORTED, **columns):
-    return pd.DataFrame({**columns, "x": NOISE, "species": y})
+    return pd.DataFrame({**columns, "x": NOISE, "label": y})
 
 
 def text(y=SORTED, sep=",", **columns):
@@ -24,43 +23,6 @@ def text(y=SORTED, sep=",", **columns):
 
 def cycle(*values):
     return np.resize(np.array(values, object), N)
-
-
-@pytest.mark.parametrize(
-    "frame",
-    [
-        table(n=np.arange(N)),
-        table(n=np.arange(N, 0, -1) * 1.0),
-        table(specimen=GAPPED),
-        table(n=np.arange(N)).iloc[SHUFFLE],
-        table(PatientId=GAPPED).iloc[SHUFFLE],
-        table(code=[f"S{i:03}" for i in range(N)]),
-        table(code=pd.Categorical([f"S{i:03}" for i in range(N)])),
-        table(species_code=np.repeat([7, 8, 9], N // 3)),
-        table(empty=np.nan),
-    ],
-)
-def test_ids_and_copies_of_the_target_are_no_features(load_text, frame):
-    for dataset in (load_text(frame.to_csv(index=False)), dataset_from_frame(frame, "frame")):
-        assert dataset.n_features == 1
-        assert np.array_equal(dataset.numbers[:, 0], frame["x"])
-        assert (
-            dataset.summary[-1].startswith("Left out") and frame.columns[0] in dataset.summary[-1]
-        )
-
-
-@pytest.mark.parametrize(
-    "frame",
-    [
-        table(income=GAPPED[SHUFFLE]),
-        table(SORTED[SHUFFLE], income=GAPPED),
-        table(dose=np.linspace(0.5, 9, N)),
-        table(store_id=np.arange(N) % 4),
-        table(logged=1_700_000_000 + GAPPED),
-    ],
-)
-def test_real_features_are_not_taken_for_ids(load_text, frame):
-    assert np.allclose(load_text(frame.to_csv(index=False)).numbers[:, 0], frame.iloc[:, 0])
 
 
 def test_a_column_listed_as_numeric_is_kept_and_its_words_are_missing(load_text):
@@ -92,6 +54,8 @@ def test_codes_among_words_are_categories(load_text):
         ((10, 2, 35), ("2", "10", "35")),
         (("1", "1.0", " 2"), ("1", "2")),
         ((-1, 1), ("-1", "1")),
+        (("-1", "+1"), ("-1", "+1")),
+        (("01", "02", "10"), ("01", "02", "10")),
         ((0.5, 1.5), ("0.5", "1.5")),
         (("+", "-"), ("+", "-")),
         ((True, False), ("False", "True")),
@@ -109,11 +73,10 @@ def test_labels(load_text, labels, classes):
 @pytest.mark.parametrize(
     ("labels", "message"),
     [
-        (NOISE, "'species' looks continuous"),
-        (GAPPED, "'species' looks continuous"),
-        ([f"row {i}" for i in range(N)], "'species' looks like names"),
-        ("a", "'species' has a single class, 'a'"),
-        (np.nan, "'species' is empty"),
+        (GAPPED, "'label' looks continuous"),
+        ([f"row {i}" for i in range(N)], "'label' looks like names"),
+        ("a", "'label' has a single class, 'a'"),
+        (np.nan, "'label' is empty"),
         (cycle("cat", "cat", "dog", "Cat"), "row 5: 'Cat' is nearly the class 'cat'"),
         (cycle(0, 1, np.inf), "row 4: 'inf' is infinite"),
     ],
@@ -174,5 +137,15 @@ def test_limits(load_text, monkeypatch, limit, value, message):
 
 
 def test_nothing_left_to_learn_from(load_text):
-    with pytest.raises(InputError, match=r"No column is left.*row ids: id"):
+    with pytest.raises(InputError, match=r"No column is left.*row ids: id.*--keep"):
         load_text("id,y\n1,a\n2,a\n3,b\n4,b\n")
+
+
+def test_an_id_may_have_a_letter_now_and_then(load_text):
+    dataset = load_text(text(patient_id=[*range(N - 1), "58a"]))
+    assert dataset.schema.features == ("x",)
+
+
+def test_one_and_one_point_zero_are_one_category(load_text):
+    dataset = load_text(text(doors=cycle("2", "4", "2.0", "5more", "5more")))
+    assert dataset.schema.fields[0].levels == ("2", "4", "5more")
