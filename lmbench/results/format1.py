@@ -14,7 +14,7 @@ _METRICS = ("accuracy", "balanced-accuracy", "auc", "log-loss", "rmse", "r2")
 _VALIDATION_SHARE, _MOST_VALIDATION_ROWS = 0.2, 10_000
 
 # Settings that format 1 lacks, with the values that do what it did.
-_IMPLIED = {
+_IMPLIED: dict[str, Any] = {
     "drop": [], "keep": [], "encoding": None, "group": None, "test": None, "task": "classify",
     "metric": None, "class_weight": "none", "activation": "relu",
 }  # fmt: skip
