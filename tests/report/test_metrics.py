@@ -1,9 +1,12 @@
 """Reports by another metric, on regression, and over a grid."""
 
+import numpy as np
 import pytest
 
 from lmbench.errors import InputError
+from lmbench.metrics import METRICS
 from lmbench.report import write_report
+from lmbench.report.analysis.scoring import independent_rows
 from tests.report.synthetic import answer, printed, row, rows, run, runs, searched, sweep
 
 TRIVIAL = {"balanced-accuracy": 0.5, "log-loss": 0.7}
@@ -81,3 +84,12 @@ def test_a_grid_has_a_numeric_column_and_validation_scores(tmp_path):
     columns = ("value", "score_mean", "validation_score")
     found = [[float(one[name]) for name in columns] for one in rows(tmp_path, "sensitivity")]
     assert found == [[0.001, 0.5, 0.4], [0.01, 0.9, 0.8], [0.1, 0.7, 0.6]]
+
+
+def test_the_rows_variance_of_balanced_accuracy_is_that_of_fresh_test_rows():
+    record = run(confusion=[[855, 45], [40, 60]], n_test=1000)
+    rng = np.random.default_rng(0)
+    fresh = (rng.binomial(900, 0.95, 20_000) / 900 + rng.binomial(100, 0.6, 20_000) / 100) / 2
+    n = independent_rows(METRICS["balanced-accuracy"], record)
+    assert 0.775 * 0.225 / n == pytest.approx(fresh.var(), rel=0.04)
+    assert independent_rows(METRICS["auc"], record) == 100

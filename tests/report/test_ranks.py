@@ -126,18 +126,22 @@ def test_ladders_whose_seconds_differ_are_ranked_rung_by_rung(tmp_path):
     assert "hinge/lm at the smallest budget" in report.overall[0][-1]
 
 
-def test_a_failure_ranks_as_the_trivial_guess_and_an_overrun_by_the_rung_below():
+def test_a_failure_ranks_as_the_trivial_guess_and_an_overrun_is_taken_back_to_the_budget():
     records = []
     for dataset in "ab":
         records += ladder("ce/sgd", {1: [0.5], 2: [0.7]}, dataset=dataset)
+        records += ladder("ce/gd", {2: [0.9]}, took=3, dataset=dataset)
         records += ladder("ce/cg", {1: [0.6]}, dataset=dataset)
-        records += ladder("ce/cg", {2: [0.99]}, took=2, dataset=dataset)
+        records += ladder("ce/cg", {2: [0.9]}, took=2, dataset=dataset)
     records += ladder("ce/lm", {1: [0.9], 2: [0.9]}, dataset="a")
     records += ladder("ce/lm", {1: [0.9], 2: [0.9]}, dataset="b", status="failed")
     shown = {
-        m.name: [one.score for one in own] for m, own in findings(records).ranking.showings.items()
+        m.name: [round(one.score, 9) for one in own]
+        for m, own in findings(records).ranking.showings.items()
     }
-    assert shown == {"ce/sgd": [0.7, 0.7], "ce/cg": [0.6, 0.6], "ce/lm": [0.9, 0.3]}
+    # 2 s lies halfway from 1 s to 4 s on a log scale, and a third of the way from 0 to 6 s.
+    expected = {"ce/sgd": [0.7] * 2, "ce/gd": [0.5] * 2, "ce/cg": [0.75] * 2, "ce/lm": [0.9, 0.3]}
+    assert shown == expected
 
 
 def test_holes_leave_out_the_least_and_say_what():

@@ -23,7 +23,6 @@ class Showing(NamedTuple):
     cell: Cell
     score: float
     seconds: float | None
-    is_stand_in: bool  # it has no score within the budget
     is_outsider: bool
 
 
@@ -81,8 +80,11 @@ class Ranking:
         """On how many data sets it has a diverged or flawed run."""
         return sum(bool(one.cell.broken_seeds) for one in self.showings[method])
 
-    def stand_ins(self, method: Method) -> int:
-        return sum(one.is_stand_in for one in self.showings[method])
+    def failed(self, method: Method) -> int:
+        return sum(not one.cell.scores for one in self.showings[method])
+
+    def overran(self, method: Method) -> int:
+        return sum(one.cell.overran for one in self.showings[method])
 
     def is_outsider(self, method: Method) -> bool:
         return any(one.is_outsider for one in self.showings[method])

@@ -1,6 +1,8 @@
 """What comparisons need to know of a metric, beyond its direction."""
 
 import math
+from collections.abc import Callable
+from statistics import fmean
 
 from lmbench.metrics import CLASSIFY, Metric
 from lmbench.results.record import Record
@@ -46,10 +48,34 @@ def target_near(metric: Metric, best: float, trivial: float | None) -> float:
 
 def independent_rows(metric: Metric, run: Record) -> float | None:
     """An n for which the variance of the run's score s, over test rows, is at most s(1 − s)/n."""
-    classes = [total for row in run["confusion"] or [] if (total := sum(row))]
-    rarest = min(classes) / sum(classes) if classes else None
-    shares = {"accuracy": 1, "balanced-accuracy": rarest and rarest * len(classes), "auc": rarest}
-    share, split = shares.get(metric.name), run["split"]
+    rule, split = _WORTH_OF_A_ROW.get(metric.name), run["split"]
+    worth = rule(run) if rule else None
     # The rows of a group may all stand or fall together.
     units = (split and split["n_test_groups"]) or run["n_test"]
-    return share * units if share and units else None
+    return worth * units if worth and units else None
+
+
+def _classes(run: Record) -> list[tuple[float, float]]:
+    """Each tested class's share of the rows, and its recall, which is never taken as certain."""
+    rows, classes = run["confusion"] or [], []
+    total = sum(map(sum, rows))
+    for own, row in enumerate(rows):
+        if share := sum(row) / total:
+            n = share * (run["n_test"] or 0)
+            classes.append((share, (n * row[own] / sum(row) + 0.5) / (n + 1)))
+    return classes
+
+
+def _worth_in_a_mean_of_recalls(run: Record) -> float | None:
+    if not (classes := _classes(run)):
+        return None
+    mean = fmean(recall for _, recall in classes)
+    variance = fmean(recall * (1 - recall) / share for share, recall in classes) / len(classes)
+    return mean * (1 - mean) / variance
+
+
+_WORTH_OF_A_ROW: dict[str, Callable[[Record], float | None]] = {
+    "accuracy": lambda run: 1,
+    "balanced-accuracy": _worth_in_a_mean_of_recalls,
+    "auc": lambda run: min((share for share, _ in _classes(run)), default=None),
+}

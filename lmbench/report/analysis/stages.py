@@ -1,9 +1,10 @@
 """Match the data sets' budgets, and fill each stage so that it can be ranked."""
 
+import math
 from collections.abc import Iterator, Mapping, Sequence
 
 from lmbench.report.analysis.contests import Contest
-from lmbench.report.analysis.grouping import Method, group_by
+from lmbench.report.analysis.grouping import Cell, Method, group_by
 from lmbench.report.analysis.ladders import cost_of
 from lmbench.report.analysis.ranks import Ranking, Showing
 
@@ -31,26 +32,37 @@ def _stages(contests: Mapping[str, Sequence[Contest]]) -> Iterator[Sequence[Cont
 
 
 def _showings(contest: Contest, ladder: Sequence[Contest]) -> dict[Method, Showing]:
-    """One that overran has the score of its last rung that fits. Failing that, it only guesses."""
+    """One that failed or was skipped counts as the trivial guess."""
     trivial = next((cell.trivial for cell in contest.cells if cell.trivial is not None), None)
     if trivial is None:
         return {}
-    lower = [
-        cell
-        for other in ladder[: ladder.index(contest)]
-        for cell in other.cells
-        if cell.scores and cell.split == contest.cells[0].split
-    ]
-    fitting = {c.method.unbudgeted: c for c in lower if not c.exceeds(contest.budget.seconds)}
+    budget, split = contest.budget.seconds, contest.cells[0].split
+    lower = (c for one in ladder[: ladder.index(contest)] for c in one.cells if c.split == split)
+    below = {c.method.unbudgeted: c for c in lower if c.scores and c.timed and cost_of(c) < budget}
     showings = {}
     for cell in contest.cells:
-        method, counted = cell.method.unbudgeted, cell in contest.field
-        if counted or (cell.runs and not cell.unscored):
-            shown = cell if counted else fitting.get(method) if cell in contest.late else None
-            score = trivial if shown is None or shown.score is None else shown.score
-            seconds = cost_of(shown) if shown and shown.timed else None
-            showings[method] = Showing(cell, score, seconds, not counted, contest.is_outsider(cell))
+        method, is_outsider = cell.method.unbudgeted, contest.is_outsider(cell)
+        if cell.score is not None and cell.overran:
+            score = _within(budget, cell, below.get(method), trivial)
+            showings[method] = Showing(cell, score, budget, is_outsider)
+        elif cell.score is not None:
+            seconds = cost_of(cell) if cell.timed else None
+            showings[method] = Showing(cell, cell.score, seconds, is_outsider)
+        elif cell.runs and not cell.unscored:
+            showings[method] = Showing(cell, trivial, None, is_outsider)
     return showings
+
+
+def _within(budget: float, late: Cell, below: Cell | None, trivial: float) -> float:
+    """An overrun's score, taken back to the budget: towards the rung below, or else a guess."""
+    if below:
+        start, share = (
+            below.score or 0,
+            math.log(budget / cost_of(below), cost_of(late) / cost_of(below)),
+        )
+    else:
+        start, share = trivial, budget / cost_of(late)
+    return start + share * ((late.score or 0) - start)
 
 
 def _ranking(

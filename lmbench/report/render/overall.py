@@ -43,11 +43,12 @@ def _margin_words(ranking: Ranking, margin: Margin, other: str) -> str:
     else:
         side = "ahead of" if margin.mean >= 0 else "behind"
         lead = f"is {size}{' points' * metric.is_share} {side} {other}"
-    return (
-        f"{lead} on average (95% interval of the gain: {gain_text(metric, margin.low)} to "
-        f"{gain_text(metric, margin.high)}; better on {margin.wins}, equal on {margin.ties}, worse "
-        f"on {margin.losses}){wording.cost_words(margin.time_ratio) if margin.time_ratio else ''}"
-    )
+    interval = f"95% interval {gain_text(metric, margin.low)} to {gain_text(metric, margin.high)}; "
+    counts = f"better on {margin.wins}, equal on {margin.ties}, worse on {margin.losses}"
+    cost = wording.cost_words(margin.time_ratio) if margin.time_ratio else ""
+    # On fewer data sets than any test needs, the interval is too wide to say anything.
+    has_interval = len(ranking.columns) >= ranking.datasets_needed(1)
+    return f"{lead} on average ({interval if has_interval else ''}{counts}){cost}"
 
 
 def _lead(
@@ -77,9 +78,9 @@ def _passed_over(ranking: Ranking, leader: Method) -> Iterator[str]:
         yield f"It has diverged or flawed runs on {count(own, 'data set')}."
     for method, rank in ranking.mean_ranks.items():
         if ranking.is_outsider(method):
-            luck = "more than luck" if ranking.differ(method, leader) else "within luck"
+            luck = "is more than luck" if ranking.differ(method, leader) else "could be luck"
             margin = _margin_words(ranking, ranking.margin(method, leader), leader.name)
-            yield f"Without a time budget, {method.name} {margin}. That gap is {luck}."
+            yield f"Without a time budget, {method.name} {margin}. That gap {luck}."
         elif rank < ranking.mean_ranks[leader]:
             broken = count(ranking.broken(method), "data set")
             yield f"{method.name} ranks better, but diverged or is flawed on {broken}."

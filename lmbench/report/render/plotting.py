@@ -98,7 +98,7 @@ def sheet(headline: str, charts: Sequence[Chart], styles: Styles) -> Figure:
     height = top + high * math.ceil(len(charts) / across) + key_height
     figure = Figure(figsize=(width, height))
 
-    titles = [textwrap.fill(printable(c.title), round(10 * wide), max_lines=3) for c in charts]
+    titles = [_title(chart.title, round(12 * (wide - 0.9))) for chart in charts]
     above = 0.12 + _LINE_INCHES * max(title.count("\n") + 1 for title in titles)
     labels = (label for chart in charts for _, label in chart.y.ticks)
     left = 0.36 + _DIGIT_INCHES * max(map(len, labels), default=0)
@@ -112,6 +112,12 @@ def sheet(headline: str, charts: Sequence[Chart], styles: Styles) -> Figure:
     legend(figure, names, loc="upper left", bbox_to_anchor=(0, key_height / height), **key)
     figure.suptitle(printable(headline), y=1 - 0.06 / height, **HEADLINE)
     return figure
+
+
+def _title(text: str, width: int) -> str:
+    """A long path breaks after a slash, and keeps its end."""
+    lines = textwrap.wrap(printable(text).replace("/", "/ "), width, break_on_hyphens=False)
+    return "\n".join(lines[-3:]).replace("/ ", "/")
 
 
 def _key_layout(

@@ -49,6 +49,8 @@ def _charts_of(findings: Findings, column: str) -> Iterator[Chart]:
     curves = {
         method: curve for method, cell in tops.items() if (curve := learning_curve(cell, loss))
     }
+    # A trainer that is scored only at its end has no curve.
+    curves = {method: curve for method, curve in curves.items() if len(curve.epochs) > 1}
     yield charts.learning_chart(f"Learning by CPU time{during}", curves, findings.metric, True)
     yield charts.learning_chart(f"Learning by epoch{during}", curves, findings.metric, False)
     yield charts.loss_chart(f"Training loss{during}", curves, loss)

@@ -15,11 +15,12 @@ _RANKS_NOTE = (
     "losses. p: Wilcoxon's test, after Holm's correction for the baseline's rivals, or else for "
     "every two entrants. CPU s: the geometric mean over data sets."
 )
-_FLAWED_NOTE = "flawed: on how many data sets it has a flawed or diverged run."
-_STAND_IN_NOTE = (
-    "no score: it failed, was skipped or overran the budget there. It is ranked by its last rung "
-    "that fits the budget or, without one, as the trivial guess."
-)
+# What a row's remarks count, and what each means.
+_LACKS = {
+    "flawed": (Ranking.broken, "it has a flawed or diverged run there"),
+    "failed": (Ranking.failed, "it failed or was skipped there, and ranks as the trivial guess"),
+    "overran": (Ranking.overran, "its score there is interpolated back to the budget"),
+}
 GROUPS_NOTE = "A bar joins entrants that can't be told apart (Wilcoxon's test, Holm's correction)."
 _TESTS_NOTE = (
     "p-values of Wilcoxon's signed-rank test over data sets, after Holm's correction for every "
@@ -59,8 +60,11 @@ def ranks_exhibit(tasks: Sequence[Findings]) -> Exhibit | None:
         notes += [
             _RANKS_NOTE,
             f"The gain in {ranking.metric.title} is {wording.gain_unit(ranking.metric)}.",
-            _FLAWED_NOTE * any(map(ranking.broken, ranking.showings)),
-            _STAND_IN_NOTE * any(map(ranking.stand_ins, ranking.showings)),
+            *(
+                f"{n}: {why}."
+                for n, (on, why) in _LACKS.items()
+                if any(on(ranking, m) for m in ranking.showings)
+            ),
         ]
         if ranking.left_out:
             notes.append(f"Left out, for want of scores to compare: {join(ranking.left_out)}.")
@@ -69,8 +73,7 @@ def ranks_exhibit(tasks: Sequence[Findings]) -> Exhibit | None:
 
 def _line(ranking: Ranking, method: Method, margin: Margin | None) -> Line:
     metric, leader, rank = ranking.metric, ranking.leader, ranking.mean_ranks[method]
-    lacks = {"flawed": ranking.broken(method), "no score": ranking.stand_ins(method)}
-    remarks = [f"{what} on {n}" for what, n in lacks.items() if n]
+    remarks = [f"{name} on {n}" for name, (on, _) in _LACKS.items() if (n := on(ranking, method))]
     remarks.append("no time budget" * ranking.is_outsider(method))
     is_behind = leader and rank > ranking.mean_ranks[leader] and ranking.differ(leader, method)
     marks = ranking.traits(method) | ({BEHIND} if is_behind else set())
@@ -123,7 +126,8 @@ def _row(ranking: Ranking, method: Method, margin: Margin | None) -> CsvRow:
         if ranking.is_below_tick(method)
         else ranking.seconds(method),
         "flawed_or_diverged_on": ranking.broken(method),
-        "no_score_on": ranking.stand_ins(method),
+        "failed_on": ranking.failed(method),
+        "overran_on": ranking.overran(method),
         "friedman_statistic": ranking.friedman.statistic,
         "friedman_p": ranking.friedman.p,
     }
