@@ -18,6 +18,7 @@ import msgspec
 from lmbench.errors import InputError
 from lmbench.files import cache_folder, replacing, write_file
 from lmbench.results.format1_report import looks_like_report_file
+from lmbench.results.formats import read_json
 from lmbench.results.identity import digest
 from lmbench.results.store import Store, read_records
 
@@ -83,10 +84,8 @@ class _Ledger:
         self.hashes: dict[str, list[str]] = {}
         if os.path.lexists(path):
             try:
-                self.hashes = msgspec.convert(
-                    json.loads(path.read_bytes()), _Listing
-                ).written_by_lmbench
-            except (ValueError, OSError):
+                self.hashes = msgspec.convert(read_json(path), _Listing).written_by_lmbench
+            except (InputError, msgspec.ValidationError):
                 raise _refusal([path], "Move it away, or choose another folder.") from None
 
     def vouches_for(self, name: str, path: Path) -> bool:
@@ -127,10 +126,12 @@ class _Outputs:
 
     def is_of_format_1(self, name: str) -> bool:
         path, kept = self.folder / name, self.folder / KEPT_FOLDER / name
+        if not _is_plain_file(path):
+            return False
+        if _is_taken(kept):  # the file is still here if a crash came before it was replaced
+            return _hash_of(kept) == _hash_of(path)
         return (
-            not self.ledger.vouches_for(name, path)
-            and _is_plain_file(path)
-            and (not _is_taken(kept) or _hash_of(kept) == _hash_of(path))
+            name not in self.ledger.hashes
             and looks_like_report_file(self.folder, name)
             and self._has_format_1_records
         )

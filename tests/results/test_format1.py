@@ -7,7 +7,8 @@ from pathlib import Path
 import pytest
 
 import lmbench
-from lmbench.results.outputs import KEPT_FOLDER, check_outputs
+from lmbench.errors import InputError
+from lmbench.results.outputs import KEPT_FOLDER, check_outputs, write_outputs
 from lmbench.results.store import Store, read_records
 from lmbench.results.tally import read_tally
 from lmbench.runs import provenance
@@ -167,3 +168,12 @@ def test_a_plugins_setting_keeps_its_value_though_lmbench_has_one_of_that_name(f
     Path("runs.jsonl").write_text(json.dumps(old))
     assert read_records(Path())[0]["settings"]["own.keep"] == 0.9
     assert invoke("report .").exit_code == 0
+
+
+def test_once_the_ledger_knows_a_file_an_edit_is_refused_whatever_its_header(folder):
+    table = (folder / "accuracy.csv").read_bytes()
+    write_outputs(folder, {"accuracy.csv": table + b"new\n"})
+    shutil.rmtree(folder / KEPT_FOLDER)
+    (folder / "accuracy.csv").write_bytes(table + b"edited\n")
+    with pytest.raises(InputError, match=r"accuracy\.csv"):
+        check_outputs(folder, ["accuracy.csv"])
