@@ -19,7 +19,7 @@ from lmbench.report.render.latex import to_latex
 from lmbench.report.render.page.html import to_html
 from lmbench.report.render.printing import plain, print_exhibit
 from lmbench.report.report import Report, build_report, lacking_metric
-from lmbench.results.outputs import write_outputs
+from lmbench.results.outputs import check_outputs, write_outputs
 from lmbench.results.tally import read_tally
 
 _TABLE_FORMATS = {"md": to_markdown, "csv": to_csv, "tex": to_latex}
@@ -54,6 +54,7 @@ def write_report(
     }
     if "html" in formats:
         files[PAGE] = to_html(report).encode(errors="replace")
+    check_outputs(folder, files)  # before the wait for figures
     suffixes = set(formats)
     if suffixes - {"csv"}:
         files |= _figures(report)

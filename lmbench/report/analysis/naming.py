@@ -71,9 +71,8 @@ def _telling(cells: Sequence[Cell], conditions: set[str]) -> list[str]:
         if len({(cell.column, _variant(cell, rest)) for cell in cells}) < len(cells):
             continue
         is_tunings = name == "metric" or any(is_space(cell.settings.get(name)) for cell in cells)
-        if (is_tunings and "trials" in rest) or _count_rows(cells, rest) < _count_rows(
-            cells, names
-        ):
+        splits_rows = _count_rows(cells, rest) < _count_rows(cells, names)
+        if splits_rows or (is_tunings and "trials" in rest):
             names = rest
     for name in sorted(conditions - own):
         if _count_rows(cells, [*names, name]) == _count_rows(cells, names):
