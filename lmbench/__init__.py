@@ -5,12 +5,17 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from lmbench.api import describe, load_results, run, sweep
-    from lmbench.estimators import LMClassifier
+    from lmbench.estimators import LMClassifier, LMRegressor
+    from lmbench.runs.model_file import load_model
 
 __version__ = "0.1.0"
-__all__ = ["LMClassifier", "describe", "load_results", "run", "sweep"]
+__all__ = ["LMClassifier", "LMRegressor", "describe", "load_model", "load_results", "run", "sweep"]
 
-_MODULES = {"LMClassifier": "estimators"}
+_MODULES = {
+    "LMClassifier": "estimators",
+    "LMRegressor": "estimators",
+    "load_model": "runs.model_file",
+}
 
 
 def __getattr__(name: str) -> object:

@@ -7,6 +7,7 @@ import click
 
 from lmbench import __version__
 from lmbench.cli.listing import list_command
+from lmbench.cli.predict import predict_command
 from lmbench.cli.report import report_command
 from lmbench.cli.run import run_command
 from lmbench.cli.sweep import sweep_command
@@ -34,7 +35,7 @@ class _Commands(click.Group):
 
 @click.group(
     cls=_Commands,
-    commands=[run_command, sweep_command, report_command, list_command],
+    commands=[run_command, sweep_command, report_command, predict_command, list_command],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(__version__, prog_name="lmbench")

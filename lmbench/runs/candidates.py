@@ -1,6 +1,6 @@
 """The settings that a search tries."""
 
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -10,28 +10,24 @@ from lmbench.runs.spec import RunSpec
 L2_GRID = (1, 0.01, 0.1, 0.3, 3)  # times the default
 
 
-class Candidate(NamedTuple):
-    values: dict[str, Any]
-    position: tuple[float, ...] | None  # from 0 to 1 in each range, if it was drawn
-
-
 def count_trials(spec: RunSpec) -> int:
     return spec.settings.get("trials") or len(L2_GRID) * (spec.settings.get("l2") == "search")
 
 
-def candidates(spec: RunSpec, seed: int) -> list[Candidate]:
+def candidates(spec: RunSpec, seed: int) -> list[dict[str, Any]]:
     """The first is the defaults, or as near to them as the user's own spaces allow."""
     if not spec.settings["trials"]:
-        return [Candidate({"l2": _multiple(factor)}, None) for factor in L2_GRID]
+        return [{"l2": _multiple(factor)} for factor in L2_GRID]
     options = spec.options
     spaces = dict(sorted(item for item in spec.settings.items() if isinstance(item[1], dict)))
-    found = [Candidate({n: _first(space, options[n]) for n, space in spaces.items()}, None)]
-    if spaces:
-        for point in _spread(spec.settings["trials"] - 1, len(spaces), seed):
-            drawn = list(zip(spaces.items(), point, strict=True))
-            values = {name: _value_at(space, u) for (name, space), u in drawn}
-            found.append(Candidate(values, tuple(point)))
-    return found
+    points = _spread(spec.settings["trials"] - 1, len(spaces), seed) if spaces else []
+    return [
+        {name: _first(space, options[name]) for name, space in spaces.items()},
+        *(
+            dict(zip(spaces, map(_value_at, spaces.values(), point), strict=True))
+            for point in points
+        ),
+    ]
 
 
 def _spread(count: int, dimensions: int, seed: int) -> list[list[float]]:

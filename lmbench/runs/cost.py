@@ -1,6 +1,5 @@
 """Rough forecasts of a run's memory and time, for scheduling. No result depends on them."""
 
-import math
 from collections.abc import Iterator
 from itertools import islice, product
 
@@ -13,7 +12,7 @@ from lmbench.optimizers.base import Size
 from lmbench.options import Settings
 from lmbench.runs.candidates import count_trials
 from lmbench.runs.entrant import with_values
-from lmbench.runs.search import FOLDS, plan_folds
+from lmbench.runs.search import FOLDS, challenge_folds
 from lmbench.runs.settings import as_entrant_sees
 from lmbench.runs.spec import RunSpec
 from lmbench.trainers import TRAINERS
@@ -74,10 +73,10 @@ def seconds(spec: RunSpec, dataset: Dataset | None) -> float:
         return min(epochs * per_epoch, budget.seconds)
 
     trials = 0 if settings["search_once"] and spec.seed else count_trials(spec)
-    nominating, confirming = plan_folds(math.ceil(_training_rows(settings, dataset) / FOLDS))
-    whole_fits = 1 + 2 * len(confirming) * (trials > 1)
+    folds = challenge_folds(_training_rows(settings, dataset) / FOLDS)
+    whole_fits = 1 + 2 * len(folds) * (trials > 1)
     trial = one_fit(settings["search_epochs"] or budget.epochs)
-    return whole_fits * one_fit(budget.epochs) + trials * len(nominating) * trial
+    return whole_fits * one_fit(budget.epochs) + trials * trial
 
 
 def _training_rows(settings: Settings, dataset: Dataset) -> float:

@@ -121,7 +121,7 @@ class _Run:
             outcome = self.trained(search["values"])
         else:
             outcome = self.trained(challenge["values"])
-            if _broke_down(outcome):
+            if trials[0]["score"] is not None and _broke_down(outcome):
                 search = withdrawn(search, outcome.record["cpu_seconds"] or 0)
                 outcome = self.trained(search["values"])
         outcome.record["search"] = search

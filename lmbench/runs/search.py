@@ -13,7 +13,7 @@ import numpy as np
 
 from lmbench.data import Dataset
 from lmbench.errors import InputError
-from lmbench.metrics import Metric, Predictions, metric_for
+from lmbench.metrics import Array, Metric, Predictions, metric_for
 from lmbench.optimizers import OPTIMIZERS
 from lmbench.options import Settings
 from lmbench.results.record import Challenge, Search, Trial
@@ -21,17 +21,15 @@ from lmbench.runs.candidates import candidates
 from lmbench.runs.entrant import predictions_of, ready_trainer, split_of, with_values
 from lmbench.runs.spec import RunSpec
 
-FOLDS = 5
-NOMINATING_ROWS, MOST_NOMINATING_FOLDS = 500, 2
-CONFIRMING_ROWS = 2000
+FOLDS = 5  # the splitters hold out a fifth
+NOMINATING_FOLDS = range(1)
+# The challenge takes the next folds until it has this many rows, or there are no more.
+CHALLENGE_ROWS = 2000
 NOISE_BLOCKS = 20
-MARGIN = 1.0
 
 
-def plan_folds(n_validation: float) -> tuple[range, range]:
-    """The folds that all trials are scored on, and those on which the best must prove itself."""
-    first = min(math.ceil(NOMINATING_ROWS / n_validation), MOST_NOMINATING_FOLDS)
-    return range(first), range(first, min(first + math.ceil(CONFIRMING_ROWS / n_validation), FOLDS))
+def challenge_folds(n_validation: float) -> range:
+    return range(1, min(1 + math.ceil(CHALLENGE_ROWS / n_validation), FOLDS))
 
 
 class CannotSearch(Exception):
@@ -42,6 +40,7 @@ class CannotSearch(Exception):
 class Attempt:
     status: str
     predictions: Predictions | None = None  # None if a fit diverged or failed
+    blocks: Array | None = None  # for each row, its block of the jackknife
 
     def score(self, metric: Metric) -> float | None:
         if self.predictions is None:
@@ -83,7 +82,7 @@ class Validation:
 
     def attempt(self, values: Settings, folds: range, epochs: int | None = None) -> Attempt:
         settings = {**self.settings(values), **({"epochs": epochs} if epochs else {})}
-        parts = []
+        parts, rows = [], []
         for fold in folds:
             split = split_of(self._spec, self._dataset, self.seed, fold)
             self._on_fit()
@@ -94,27 +93,41 @@ class Validation:
                 if trainer.status == "diverged":
                     return Attempt("diverged")
                 parts.append(predictions_of(trainer, split))
+                rows.append(split.test_rows)
             except InputError:
                 raise
             except Exception as error:  # if the defaults fail too, the refit will say why
                 return Attempt("diverged" if isinstance(error, FloatingPointError) else "failed")
-        return Attempt(trainer.status, Predictions.joined(parts))
+        return Attempt(
+            trainer.status, Predictions.joined(parts), self._blocks(np.concatenate(rows))
+        )
+
+    def _blocks(self, rows: Array) -> Array:
+        """Rows of one subject, or of one stretch of time, err together, so they share a block."""
+        groups = self._dataset.groups
+        units = (
+            np.unique(groups[rows], return_inverse=True)[1]
+            if groups is not None
+            else np.arange(len(rows))
+        )
+        return units * NOISE_BLOCKS // (units.max() + 1)
 
 
 def run_search(spec: RunSpec, dataset: Dataset, on_fit: Callable[[], None]) -> Search:
     metric = metric_for(spec.settings["metric"], dataset.task)
     validation = Validation(spec, dataset, on_fit)
-    nominating, confirming = plan_folds(validation.n_validation)
     trials: list[Trial] = []
     for candidate in candidates(spec, validation.seed):
-        values = validation.effective(candidate.values)
-        tried = validation.attempt(values, nominating, spec.settings["search_epochs"])
+        values = validation.effective(candidate)
+        tried = validation.attempt(values, NOMINATING_FOLDS, spec.settings["search_epochs"])
         trials.append(Trial(values=values, score=tried.score(metric), status=tried.status))
     scored = [i for i, trial in enumerate(trials) if trial["score"] is not None]
     best = max(scored, key=lambda i: metric.gain(trials[i]["score"], 0), default=0)
     challenge = None
     if best:
-        new, old = (validation.attempt(trials[i]["values"], confirming) for i in (best, 0))
+        # At the run's own length: what suits a shortened trial, such as less L2, may not suit it.
+        folds = challenge_folds(validation.n_validation)
+        new, old = (validation.attempt(trials[i]["values"], folds) for i in (best, 0))
         challenge = _challenge(trials[best]["values"], new, old, metric)
     winner = trials[best if challenge and challenge["outcome"] == "won" else 0]
     return _search(winner, trials, challenge, metric.name, validation.cpu_seconds)
@@ -147,9 +160,9 @@ def _search(
 
 def _challenge(values: dict[str, Any], new: Attempt, old: Attempt, metric: Metric) -> Challenge:
     gain = noise = None
-    if new.predictions and old.predictions:
-        gain, noise = paired_gain(new.predictions, old.predictions, metric)
-        won = gain > MARGIN * noise
+    if new.predictions and old.predictions and new.blocks is not None:
+        gain, noise = paired_gain(new.predictions, old.predictions, metric, new.blocks)
+        won = gain is not None and noise is not None and gain > noise
     else:
         won = new.predictions is not None
     rows = max(len(one.predictions.truth) if one.predictions else 0 for one in (new, old))
@@ -158,14 +171,18 @@ def _challenge(values: dict[str, Any], new: Attempt, old: Attempt, metric: Metri
     )
 
 
-def paired_gain(new: Predictions, old: Predictions, metric: Metric) -> tuple[float, float]:
+def paired_gain(
+    new: Predictions, old: Predictions, metric: Metric, blocks: Array
+) -> tuple[float | None, float | None]:
     """The gain on the same rows, and its standard error by a jackknife, which suits any metric."""
 
-    def gain(rows: Any) -> float:
+    def gain(rows: Array | slice) -> float | None:
         one, other = metric(new.take(rows)), metric(old.take(rows))
-        return math.nan if one is None or other is None else metric.gain(one, other)
+        return None if one is None or other is None else metric.gain(one, other)
 
-    n_blocks = min(NOISE_BLOCKS, len(new.truth))
-    blocks = np.arange(len(new.truth)) % n_blocks
-    without = [gain(blocks != block) for block in range(n_blocks)]
-    return gain(slice(None)), float(np.std(without) * math.sqrt(n_blocks - 1))
+    numbers = np.unique(blocks)
+    without = [gain(blocks != block) for block in numbers] if len(numbers) > 1 else [None]
+    noise = (
+        None if None in without else float(np.std(np.array(without)) * (len(numbers) - 1) ** 0.5)
+    )
+    return gain(slice(None)), noise

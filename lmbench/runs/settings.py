@@ -24,7 +24,6 @@ from lmbench.options import (
     one_of,
     whole_number,
 )
-from lmbench.results.identity import is_searched  # noqa: F401
 from lmbench.trainers import TRAINERS, NetworkTrainer
 from lmbench.trainers.multiclass import STRATEGIES
 

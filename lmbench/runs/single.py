@@ -1,5 +1,6 @@
 """One run in this process, as `lmbench run` and `lmbench.run` do it."""
 
+import shlex
 import sys
 from collections.abc import Mapping, Sequence
 from contextlib import redirect_stdout
@@ -22,6 +23,8 @@ from lmbench.results.folder import open_store, rescue
 from lmbench.results.record import HistoryPoint, Record
 from lmbench.results.store import Store
 from lmbench.runs.candidates import count_trials
+from lmbench.runs.model import Model
+from lmbench.runs.model_file import check_destination, save_model
 from lmbench.runs.plugins import activate, read_plugin
 from lmbench.runs.run import Outcome, carry_out
 from lmbench.runs.settings import COMMON, DEFAULT_TRIALS, parse_settings, reading_of
@@ -61,9 +64,13 @@ def run_single(request: RunRequest, messages: Console) -> Outcome:
     with redirect_stdout(sys.stderr):  # a plug-in may print, and `--json` owns standard output
         activate([read_plugin(path) for path in request.plugins])
         spec = _spec_of(request)
+        if request.save:
+            _check_savable(spec)
         dataset = None if spec.is_problem else _load(request, spec.settings)
         spec = bind(spec, dataset)
         store = open_store(request.out) if request.out else None
+        if request.save:
+            _check_model_path(request.save, store)
         if dataset:
             describe_data(dataset, messages)
         with progress_line(messages) as show:
@@ -71,6 +78,8 @@ def run_single(request: RunRequest, messages: Console) -> Outcome:
             outcome = carry_out(spec, dataset, on_epoch=progress.epoch, on_fit=progress.fit)
     if store:
         _keep(store, outcome.record, dataset, messages)
+    if request.save:
+        _save(request.save, outcome, messages)
     return outcome
 
 
@@ -140,6 +149,38 @@ def _keep(store: Store, record: Record, dataset: Dataset | None, messages: Conso
         store.append(record)
     except OSError as error:
         raise rescue(store, [record], error) from error
+
+
+def _check_savable(spec: RunSpec) -> None:
+    if spec.is_problem:
+        raise InputError("A problem has no model to save: its solution is in the record.")
+    if spec.trainer and not TRAINERS[spec.trainer].savable:
+        savable = ", ".join(name for name, trainer in TRAINERS.items() if trainer.savable)
+        raise InputError(
+            f"A model of {spec.trainer} can't be saved: a model file holds plain weights, and no "
+            f"pickle. Leave out --save, or use a loss and an optimizer, or one of {savable}."
+        )
+
+
+def _check_model_path(path: Path, store: Store | None) -> None:
+    if store and path.expanduser().resolve() == store.path.resolve():
+        raise InputError(f"{path} is where the records go. Give the model another name.")
+    check_destination(path.expanduser())
+
+
+def _save(path: Path, outcome: Outcome, messages: Console) -> None:
+    dataset, split, trainer = outcome.dataset, outcome.split, outcome.trainer
+    if not (dataset and split and trainer):
+        messages.print(
+            f"Nothing was saved to {path}: the run's status is {outcome.record['status']}."
+        )
+        return
+    weights = trainer.predictor(), trainer.log_probabilities
+    save_model(
+        path.expanduser(), Model(dataset.schema, split.preprocessor, *weights, outcome.record)
+    )
+    command = shlex.join(["lmbench", "predict", str(path), "FILE"])
+    messages.print(f"Saved the model to {path}. Use it with: {command}")
 
 
 class _Progress:

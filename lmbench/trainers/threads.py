@@ -18,9 +18,6 @@ def limit_threads(count: int) -> AbstractContextManager[object]:
     return _libraries(len(sys.modules)).limit(limits=count)
 
 
-blas_threads = limit_threads
-
-
 @cache
 def blas_kernel() -> str:
     found = _libraries(len(sys.modules)).select(user_api="blas").info()

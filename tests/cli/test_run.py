@@ -3,6 +3,7 @@ import os
 import re
 import subprocess
 import sys
+from importlib.metadata import version
 from pathlib import Path
 
 import numpy as np
@@ -25,7 +26,9 @@ def imported_by(command):
     return {line.rpartition("|")[2].strip().partition(".")[0] for line in lines.splitlines()}
 
 
-@pytest.mark.parametrize("command", ["--help", "run --help", "sweep --help", "report --help"])
+@pytest.mark.parametrize(
+    "command", ["--help", "run --help", "sweep --help", "predict --help", "report --help"]
+)
 def test_help_imports_no_numerical_library(command):
     modules = imported_by(command)
     assert "click" in modules
@@ -126,7 +129,8 @@ def test_a_plugin_that_prints_leaves_json_alone():
         ("sweep --dataset iris --jobs 0", "--jobs"),
         ("report", "results"),
         ("report --format pdf", "md, csv, tex, html"),
-        ("report --target-accuracy 95", "between 0 and 1"),
+        ("run --dataset iris --trainer boosting --save m", "can't be saved"),
+        ("run --problem bowl --opt gd --save m", "no model to save"),
     ],
 )
 def test_wrong_input_is_refused_before_any_work(command, message):
@@ -245,3 +249,20 @@ def test_output_survives_a_narrow_encoding():
     narrow = {**os.environ, "PYTHONIOENCODING": "cp1252"}
     result = subprocess.run([*LMBENCH, "list"], capture_output=True, env=narrow, check=True)
     assert "boosting" in result.stdout.decode("cp1252")
+
+
+def test_the_manuals_trainer_is_tuned_and_recorded_like_any_other():
+    page = (Path(__file__).parents[2] / "docs/trainers.md").read_text("utf-8")
+    Path("forest.py").write_text(re.search(r"```python\n(.*?)```", page, re.DOTALL)[1])
+    command = "run --plugin forest.py --dataset iris --trainer forest --epochs 5 --trials 3 --json"
+    record = json.loads(call(command).stdout)
+    assert (record["entrant"], record["loss"], record["epochs"]) == ("forest", None, 5)
+    assert record["metrics"]["log-loss"] < record["trivial"]["log-loss"]
+    assert len(record["search"]["scores"]) == 3
+    assert record["versions"]["scikit-learn"] == version("scikit-learn")
+
+
+def test_a_run_that_diverges_saves_nothing():
+    result = invoke("run --dataset iris --loss hinge --opt sgd --lr 1e6 --save my.model")
+    assert (result.exit_code, "Nothing was saved" in result.stderr) == (1, True)
+    assert not Path("my.model").exists()

@@ -103,7 +103,7 @@ def test_the_noise_of_a_gain_is_that_of_a_paired_mean():
     for _ in range(30):
         right = rng.random((2, 600)) < [[0.8], [0.7]]
         new, old = (Predictions(np.ones(600, int), np.eye(2)[one.astype(int)]) for one in right)
-        gain, noise = paired_gain(new, old, METRICS["accuracy"])
+        gain, noise = paired_gain(new, old, METRICS["accuracy"], np.arange(600) // 30)
         differences = np.subtract(*right.astype(int))
         assert gain == pytest.approx(differences.mean())
         ratios.append(noise / (differences.std(ddof=1) / 600**0.5))
@@ -165,12 +165,12 @@ def test_a_search_by_a_metric_that_the_entrant_lacks_is_skipped():
 )
 def test_the_first_trial_lies_within_the_users_own_space(name, space, first):
     spec = make_spec("iris", "hinge", "sgd", 0, {"trials": 5, name: space})
-    assert candidates(spec, 0)[0].values[name] == first
+    assert candidates(spec, 0)[0][name] == first
 
 
 def test_trials_cover_a_range_evenly_and_stay_within_it():
     spec = make_spec("iris", "hinge", "sgd", 0, {"trials": 5, "lr": {"log": [1e-5, 0.1]}})
-    rates = [candidate.values["lr"] for candidate in candidates(spec, 0)[1:]]
+    rates = [candidate["lr"] for candidate in candidates(spec, 0)[1:]]
     assert sorted(np.floor(np.log10(rates))) == [-5, -4, -3, -2]
 
 
