@@ -134,7 +134,7 @@ def sweep_and_report(
     from lmbench.sweeps.sweep import run_sweep
 
     check_outputs(request.folder, report_names())
-    result = run_sweep(request, messages, first_worker=first_worker)
+    result = run_sweep(request, messages, first_worker)
 
     from lmbench.report import print_report, write_report  # slow to import
 

@@ -14,7 +14,6 @@ from lmbench.optimizers import OPTIMIZERS
 from lmbench.runs.plugins import Plugin, activate, read_plugin
 from lmbench.runs.settings import DEFAULT_TRIALS, setting_names
 from lmbench.sweeps import names
-from lmbench.sweeps.names import split_names  # noqa: F401
 from lmbench.sweeps.plan import Layer, Plan, Rung, Section
 from lmbench.yaml_file import checked, converted, located, read_text, read_yaml
 

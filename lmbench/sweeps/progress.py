@@ -7,7 +7,7 @@ from collections.abc import Hashable
 from lmbench.results.record import is_trouble
 from lmbench.sweeps.job import Job, Outcome
 from lmbench.sweeps.pool import Pool
-from lmbench.terminal import Show, duration, plain_console  # noqa: F401
+from lmbench.terminal import Show, duration
 
 FORECAST_EVERY_SECONDS = 1
 MOST_RUNS_NAMED = 3
@@ -99,4 +99,6 @@ class SweepProgress:
             for job in oldest_first[:MOST_RUNS_NAMED]
         ]
         names += [f"{more} more"] if (more := len(oldest_first) - len(names)) else []
+        if not self._pool.size:
+            return ". Waiting for workers to join"
         return f". Running {'; '.join(names)}" if names else ""

@@ -48,11 +48,7 @@ def preview(request: SweepRequest, messages: Console) -> Preview:
 
 
 def run_sweep(
-    request: SweepRequest,
-    messages: Console,
-    _: object = None,
-    *,
-    first_worker: WorkerProcess | None = None,
+    request: SweepRequest, messages: Console, first_worker: WorkerProcess | None = None
 ) -> SweepResult:
     workload = _checked_workload(request, Store(request.folder), messages)
     store = open_store(request.folder)

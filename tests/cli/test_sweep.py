@@ -3,6 +3,8 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+
 import lmbench
 from lmbench.results.manifest import read_manifests
 from tests.cli.commands import call, invoke, numbers, records, write_plugin
@@ -44,12 +46,48 @@ def test_a_diverged_run_is_shown_and_the_sweep_goes_on():
     assert "diverged" in Path("results/accuracy.md").read_text()
 
 
-def test_the_others_run_when_a_data_set_is_unavailable():
-    result = invoke("sweep --dataset mnist,iris --loss ce --opt lm --seeds 1 --epochs 1")
+def test_the_others_run_when_a_data_set_is_unavailable_or_unknown():
+    result = invoke("sweep --dataset mnist,irsi,iris --loss ce --opt lm --seeds 1 --epochs 1")
     assert result.exit_code == 1
-    assert "mnist_784" in result.stderr
-    assert "LMBENCH_DATA_DIR" in result.stderr
+    *_, unknown, unavailable, last = result.stderr.splitlines()
+    assert "Left out irsi: Unknown data set" in unknown
+    assert ("mnist_784" in unavailable, "LMBENCH_DATA_DIR" in unavailable) == (True, True)
+    assert "report.html" in last
     assert [record["dataset"] for record in records()] == ["iris"]
+    with pytest.warns(UserWarning, match="irsi"):
+        frame = lmbench.sweep(dataset="irsi,iris", loss="ce", opt="lm", seeds=1, epochs=1)
+    assert (len(frame), list(frame.attrs["left_out"])) == (1, ["irsi"])
+
+
+def test_a_users_file_in_the_reports_way_stops_the_sweep_before_any_work():
+    Path("accuracy.csv").write_text("mine")
+    result = invoke(f"{SMALL} --out .")
+    assert (result.exit_code, "accuracy.csv" in result.stderr) == (2, True)
+    assert [(file.name, file.read_text()) for file in Path().iterdir()] == [
+        ("accuracy.csv", "mine")
+    ]
+
+
+def test_both_tasks_run_with_a_trainer_and_again_on_request():
+    Path("amounts.csv").write_text("x,y\n" + "".join(f"{i % 7}.5,{i / 8}\n" for i in range(60)))
+    Path("datasets.yaml").write_text("amounts: {file: amounts.csv, target: y}")
+    command = (
+        "sweep --dataset iris,amounts --loss hinge --opt lm --trainer linear --seeds 1 --epochs 9 "
+        "--metric auc --baseline linear --jobs 1"
+    )
+    result = invoke(command)
+    assert (result.exit_code, "report.html" in result.stdout.splitlines()[-1]) == (0, True)
+    assert sorted((record["dataset"], record["entrant"]) for record in records()) == [
+        ("amounts", "linear"),
+        ("amounts", "mse/lm"),
+        ("iris", "hinge/lm"),
+        ("iris", "linear"),
+    ]
+    (manifest,) = read_manifests(Path("results"))
+    assert (manifest.metric, manifest.baseline) == ("auc", "linear")
+    assert "4 already done" in invoke(f"{manifest.command[8:]} --dry-run").stdout
+    invoke(f"{command} --rerun")
+    assert len(records()) == 8
 
 
 def test_seeds_share_one_search_also_on_resuming():

@@ -15,7 +15,6 @@ import lmbench
 from tests.cli.commands import (
     LMBENCH,
     call,
-    invoke,
     numbers,
     records,
     started,
@@ -35,7 +34,8 @@ class Cluster:
     def __init__(self, folder, stack):
         self.folder, self.stack = folder, stack
         contact = folder / "scheduler.json"
-        self.scheduler = self._start("scheduler", "--port", "0", "--scheduler-file", contact)
+        arguments = "scheduler", "--port", "0", "--scheduler-file", contact
+        self.scheduler = self._start(*arguments, DASK_DISTRIBUTED__SCHEDULER__ALLOWED_FAILURES="0")
         wait_until(lambda: contact.exists() and contact.read_text().rstrip().endswith("}"))
         self.address = json.loads(contact.read_text())["address"]
         self.client = stack.enter_context(Client(self.address, set_as_default=False))
@@ -88,7 +88,7 @@ def test_only_the_run_that_crashes_or_takes_its_worker_down_fails(cluster):
     ]:
         write_plugin("my.py", on_call=misdeed)
         cluster.add_workers(workers)
-        invoke(f"sweep plan.yaml --scheduler {cluster.address} --out {workers}")
+        call(f"sweep plan.yaml --scheduler {cluster.address} --out {workers}")
         (failed,) = (run for run in records(str(workers)) if run["status"] == "failed")
         assert (failed["loss"], cause in failed["reason"]) == ("mine", True)
         assert len(records(str(workers))) == 7

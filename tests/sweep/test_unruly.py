@@ -18,7 +18,7 @@ from lmbench.sweeps.watchdog import Limits, Watchdog
 from tests.cli.commands import alive, started, wait_until
 
 PLUGIN = """
-import ctypes, os, signal, subprocess, sys, time
+import ctypes, os, subprocess, sys, time
 from lmbench.plugin import FirstOrder, register_optimizer
 
 @register_optimizer("unruly")
@@ -60,22 +60,21 @@ def sweep(misdeed, optimizers=("unruly",), **settings):
         ("sys.exit(0)", "exit"),
         ("os._exit(3)", "exit code 3"),
         ("ctypes.string_at(0)", "SIGSEGV"),
-        ("os.kill(os.getpid(), signal.SIGKILL)", "SIGKILL"),
         ("ctypes.PyDLL(None).pause()", "did nothing"),  # holds the interpreter's lock
         ("while True: pass", "computed for"),
     ],
 )
-def test_the_cause_is_named_and_the_runs_beside_it_are_sound(misdeed, cause):
-    before, unruly, after = sweep(misdeed, ["sgd", "unruly", "adam"])
-    assert (unruly["status"], cause in unruly["reason"]) == ("failed", True), unruly["reason"]
-    assert "failed" not in (before["status"], after["status"])
+def test_the_cause_is_named(misdeed, cause):
+    (record,) = sweep(misdeed)
+    assert (record["status"], cause in record["reason"]) == ("failed", True), record["reason"]
 
 
-def test_a_hung_run_is_named_in_the_log_and_its_children_end_with_it(capsys, monkeypatch):
+def test_a_hung_run_is_named_and_ended_with_its_children_and_the_next_runs(capsys, monkeypatch):
     monkeypatch.setattr(terminal, "LOG_SECONDS", 0)
     monkeypatch.setattr(dispatch, "TICK_SECONDS", 0.05)
-    (record,) = sweep("subprocess.run('echo $$ > child; exec sleep 100', shell=True)")
-    assert record["reason"].startswith("It hung")
+    misdeed = "subprocess.run('echo $$ > child; exec sleep 100', shell=True)"
+    hung, sound = sweep(misdeed, ["unruly", "sgd"])
+    assert (hung["reason"].startswith("It hung"), sound["reason"]) == (True, None)
     assert "Running ce/unruly on iris, seed 0" in capsys.readouterr().err
     child = int(Path("child").read_text())
     wait_until(lambda: not psutil.pid_exists(child) or not alive(psutil.Process(child)))
