@@ -71,9 +71,9 @@ def _request(dataset: Data | None, seed: int, settings: dict[str, object]) -> Ru
         if "target" in given:
             raise InputError("The target of (X, y) is y: leave out `target`.")
         frame = _joined(*dataset)
-        return RunRequest(
-            "arrays", frame, seed=seed, settings={"target": frame.columns[-1], **given}
-        )
+        given["target"] = frame.columns[-1]
+        is_array = not hasattr(dataset[0], "columns")
+        return RunRequest("arrays", frame, all_features=is_array, seed=seed, settings=given)
     if not hasattr(dataset, "iloc") or not hasattr(dataset, "columns"):
         raise InputError(
             "The data set must be a name, a file, a pandas DataFrame or a tuple (X, y), "

@@ -11,6 +11,7 @@ from lmbench.cli.predict import predict_command
 from lmbench.cli.report import report_command
 from lmbench.cli.run import run_command
 from lmbench.cli.sweep import sweep_command
+from lmbench.environment import use_thread_variables
 from lmbench.errors import DataUnavailable, InputError
 
 
@@ -39,7 +40,8 @@ class _Commands(click.Group):
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(__version__, prog_name="lmbench")
-def main() -> None:
+@click.pass_context
+def main(context: click.Context) -> None:
     """Which loss and which optimizer train this network best, for the CPU time they cost?
 
     \b
@@ -47,3 +49,5 @@ def main() -> None:
     lmbench sweep --dataset iris,glass --loss hinge,ce --opt lm,sgd
     lmbench sweep --preset paper
     """
+    if context.invoked_subcommand not in ("run", "sweep"):  # those have `--threads`
+        use_thread_variables()

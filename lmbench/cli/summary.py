@@ -10,6 +10,7 @@ from lmbench.metrics import METRICS, REGRESS, Predictions, metric_for
 from lmbench.options import value_text
 from lmbench.results.record import Record, Search, SplitFacts, title
 from lmbench.results.store import RECORDS_FILE
+from lmbench.runs.findings import shortfall
 from lmbench.runs.run import Outcome
 from lmbench.terminal import cpu_time, printable
 
@@ -58,8 +59,8 @@ def _scores(outcome: Outcome) -> Lines:
         rows = int((predictions.truth == label).sum())
         where = f"class {outcome.dataset.classes[label]}, {_count(rows, 'test row')}"
         yield "worst recall", f"{predictions.recalls[worst]:.2%} ({where})"
-    if record["flaw"]:
-        yield "warning", f"this run {record['flaw']}"
+    if flaw := record["flaw"] or shortfall(record, METRICS[first]):
+        yield "warning", f"this run {flaw}"
 
 
 def _is_imbalanced(predictions: Predictions) -> bool:

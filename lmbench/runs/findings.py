@@ -5,7 +5,15 @@ from time import perf_counter
 import numpy as np
 
 from lmbench.data import Split
-from lmbench.metrics import METRICS, Predictions, confusion, measure, metric_for, trivial_guess
+from lmbench.metrics import (
+    METRICS,
+    Metric,
+    Predictions,
+    confusion,
+    measure,
+    metric_for,
+    trivial_guess,
+)
 from lmbench.results.record import HistoryPoint, Record
 from lmbench.trainers import Trainer
 from lmbench.trainers.clock import Checkpoint, Timed, clock_tick
@@ -62,8 +70,13 @@ def _flaw(record: Record, predictions: Predictions) -> str | None:
     if record["n_classes"] and np.ptp(predictions.labels) == 0:
         return "predicts one class"
     settings = record["settings"]
-    weighted_for = "balanced-accuracy" if settings["class_weight"] == "balanced" else None
-    metric = metric_for(settings["metric"] or weighted_for, record["task"])
+    metric = metric_for(settings["metric"], record["task"])
+    if metric.name == "accuracy" and settings["class_weight"] == "balanced":
+        metric = METRICS["balanced-accuracy"]
+    return shortfall(record, metric)
+
+
+def shortfall(record: Record, metric: Metric) -> str | None:
     score, trivial = record["metrics"][metric.name], record["trivial"][metric.name]
     if score is not None and trivial is not None and metric.gain(score, trivial) <= 0:
         return f"doesn't beat the trivial guess in {metric.title}"

@@ -4,7 +4,7 @@ import shlex
 import sys
 from collections.abc import Mapping, Sequence
 from contextlib import redirect_stdout
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -48,6 +48,7 @@ if TYPE_CHECKING:
 class RunRequest:
     dataset: str | None = None
     frame: "DataFrame | None" = None  # the data itself, which `dataset` then only names
+    all_features: bool = False  # the frame came from an array, so no column is taken for an id
     problem: str | None = None
     loss: str | None = None
     optimizer: str | None = None
@@ -136,6 +137,10 @@ def _load(request: RunRequest, settings: Settings) -> Dataset:
     name, reading = str(request.dataset), reading_of(settings)
     if request.frame is None:
         return load_dataset(dataset_spelling(name), reading)
+    if request.all_features:
+        named = {reading.target, reading.group, reading.time, *reading.drop}
+        columns = enumerate(request.frame.columns, 1)
+        reading = replace(reading, keep=tuple(c for n, c in columns if not {c, str(n)} & named))
     return dataset_from_frame(request.frame, name, reading)
 
 

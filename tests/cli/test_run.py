@@ -168,6 +168,12 @@ def test_arrays_give_the_result_of_their_table():
     assert found[0] == found[1] == found[2]
 
 
+def test_no_column_of_an_array_is_taken_for_an_id():
+    x = np.column_stack([np.arange(60), np.random.default_rng(0).normal(size=(60, 2))])
+    found = lmbench.describe((x, x[:, 1] > 0), drop=3)
+    assert [column["name"] for column in found["columns"]] == ["x1", "x2"]
+
+
 @pytest.mark.parametrize(
     ("data", "message"),
     [
