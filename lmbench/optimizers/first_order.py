@@ -15,6 +15,8 @@ _SHARED = MiniBatchOptimizer.options
 LARGE_TABLE_ROWS = 1000
 CLIP_MEMORY = 0.95
 WIDE_LAYER_INPUTS = 128
+# Steps of size 1 hold no weight above 1/weight_decay, so a far larger decay leaves no network.
+DECAY_PER_L2, MOST_DECAY = 100, 2
 
 
 @dataclass
@@ -170,13 +172,12 @@ class Decoupled(FirstOrder):
     """
 
     slower_when_wide = True
-    decay_per_l2: ClassVar[float] = 50
     options: ClassVar = {
         **FirstOrder.options,
         "weight_decay": Option(
             "auto",
             NON_NEGATIVE.or_words("auto"),
-            "decoupled decay, in place of the L2 term; auto is in proportion to l2",
+            "decoupled decay, in place of the L2 term; auto follows l2",
         ),
     }
 
@@ -184,8 +185,8 @@ class Decoupled(FirstOrder):
         super().start()
         self._differentiated = self.objective.without_l2()
         # These methods ignore the loss's scale, so their decay does too.
-        l2 = self.objective.l2 / self.objective.scales.l2
-        self.weight_decay = self.choose("weight_decay", self.decay_per_l2 * l2)
+        decay = DECAY_PER_L2 * self.objective.l2 / self.objective.scales.l2
+        self.weight_decay = self.choose("weight_decay", decay / (1 + decay / MOST_DECAY))
 
     def note_gradient(self, gradient: Array, n_rows: int) -> None:
         if not self.weight_decay:

@@ -49,7 +49,8 @@ def test_the_automatic_decay_follows_l2_whatever_the_scale_of_the_loss(name):
         return start(name, *small_objective(loss, l2=l2)).chosen["weight_decay"]
 
     assert decay("hinge", 0) == 0
-    assert decay("hinge", 0.002) == pytest.approx(2 * decay("hinge", 0.001))
+    assert decay("hinge", 2e-9) == pytest.approx(2 * decay("hinge", 1e-9))
+    assert decay("hinge", 0.1) < decay("hinge", 1000) < 2
     scale = small_objective("ce")[0].scales.l2
     assert decay("ce", 0.001 * scale) == pytest.approx(decay("hinge", 0.001))
 
