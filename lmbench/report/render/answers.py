@@ -106,7 +106,9 @@ def _certainty(contest: Contest, leader: Cell) -> Iterator[str]:
 
 def _what_settles(duel: Duel) -> str:
     needed = f"About {duel.seeds_needed}" if duel.seeds_needed else "No number of"
-    why = "" if duel.seeds_needed else ": it is too small for this many rows"
+    sampling = duel.lead.sampling
+    lacks_rows = not duel.seeds_needed and (sampling.overlap or sampling.row_variance)
+    why = ": it is too small for this many rows" if lacks_rows else ""
     return f"{needed} seeds would settle the gap to {_name(duel.rival)}{why}."
 
 
