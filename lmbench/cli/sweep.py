@@ -129,7 +129,7 @@ def sweep_and_report(
     first_worker: WorkerProcess | None = None,
 ) -> SweepResult:
     """All that the command does, for `lmbench.sweep` too."""
-    from lmbench.report import report_names
+    from lmbench.report import PAGE, report_names
     from lmbench.results.outputs import check_outputs
     from lmbench.sweeps.sweep import run_sweep
 
@@ -139,10 +139,9 @@ def sweep_and_report(
     from lmbench.report import print_report, write_report  # slow to import
 
     print_report(write_report(request.folder), output)
-    if troubles := list(_troubles(result)):
-        for line in troubles:
-            messages.print(line, style="yellow")
-        messages.print(f"The page is {request.folder / 'report.html'}")
+    for line in _troubles(result):
+        messages.print(line, style="yellow")
+    output.print(f"\nThe page is {request.folder / PAGE}")
     return result
 
 
@@ -172,6 +171,8 @@ def _names(flag: str, values: tuple[str, ...]) -> list[str]:
 
 
 def _print_counts(seen: Preview, folder: Path, output: Console) -> None:
+    from lmbench.sweeps.sweep import count_of_runs
+
     asked = Counter(job.spec.dataset for job in seen.workload.jobs)
     left = Counter(job.spec.dataset for job in seen.left)
     width = max(map(len, asked), default=0)
@@ -179,5 +180,6 @@ def _print_counts(seen: Preview, folder: Path, output: Console) -> None:
         output.print(f"{name:<{width}} {total - left[name]:>7,} done {left[name]:>7,} to run")
     done = asked.total() - left.total()
     output.print(
-        f"{asked.total():,} runs: {done:,} already done in {folder}, {left.total():,} to run."
+        f"{count_of_runs(asked.total())}: {done:,} already done in {folder}, "
+        f"{left.total():,} to run."
     )

@@ -4,7 +4,7 @@ import time
 from collections import defaultdict
 from collections.abc import Hashable
 
-from lmbench.results.record import is_trouble
+from lmbench.results.record import Record, is_trouble
 from lmbench.sweeps.job import Job, Outcome
 from lmbench.sweeps.pool import Pool
 from lmbench.terminal import Show, duration
@@ -60,7 +60,8 @@ class SweepProgress:
     def __init__(self, jobs: list[Job], pool: Pool, show: Show) -> None:
         self._pool, self._show = pool, show
         self._total = len(jobs)
-        self._done = self._troubled = 0
+        self._done = 0
+        self.troubled: list[Record] = []
         self._forecast = Forecast(jobs)
         self._since: dict[Job, float] = {}  # when each running job was first seen
         self._start = time.monotonic()
@@ -72,12 +73,12 @@ class SweepProgress:
         self._since = {job: self._since.get(job, now) for job in self._pool.running()}
         if outcome:
             self._done += 1
-            self._troubled += is_trouble(outcome.record)
+            self.troubled += [outcome.record] if is_trouble(outcome.record) else []
             self._forecast.note(outcome.job, outcome.seconds)
         if self._forecast.work_done and now - self._forecast_at >= FORECAST_EVERY_SECONDS:
             self._end, self._forecast_at = now + self._seconds_left(now), now
         parts = [f"{self._done:,} of {self._total:,} runs"]
-        parts += [f"{self._troubled:,} diverged or failed"] if self._troubled else []
+        parts += [f"{len(self.troubled):,} diverged or failed"] if self.troubled else []
         share = 0.0
         if self._end and self._end > now:
             parts.append(f"about {duration(self._end - now)} left")

@@ -59,13 +59,19 @@ def run_sweep(
             write_description(request.folder, dataset.fingerprint, dataset.description)
         write_manifest(request.folder, workload.manifest)
         total = len(workload.jobs)
-        messages.print(f"{total:,} runs: {total - len(left):,} already done, {len(left):,} to run.")
-        if pool:
-            _run_all(left, pool, store, workload.rerun, messages)
+        done = total - len(left)
+        messages.print(f"{count_of_runs(total)}: {done:,} already done, {len(left):,} to run.")
+        failures = _run_all(left, pool, store, workload.rerun, messages) if pool else {}
     finally:
         if pool:
             pool.close()
-    return SweepResult([store.by_key[job.key] for job in workload.jobs], workload.left_out)
+    # A rerun that failed leaves the folder's earlier result in force, but must be told.
+    records = store.by_key | failures
+    return SweepResult([records[job.key] for job in workload.jobs], workload.left_out)
+
+
+def count_of_runs(count: int) -> str:
+    return "1 run" if count == 1 else f"{count:,} runs"
 
 
 def _checked_workload(request: SweepRequest, store: Store, messages: Console) -> Workload:
@@ -99,14 +105,19 @@ def _pool(
     return LocalPool(min(request.jobs or default_workers(left), len(left)), workload.plugins, first)
 
 
-def _run_all(jobs: list[Job], pool: Pool, store: Store, rerun: bool, messages: Console) -> None:
+def _run_all(
+    jobs: list[Job], pool: Pool, store: Store, rerun: bool, messages: Console
+) -> dict[str, Record]:
+    """Returns the records of the runs that failed, by key."""
     messages.print(f"Workers: {pool.size or 'none yet; waiting for them to join'}.")
     start = time.monotonic()
     try:
         with progress_line(messages) as show:
-            dispatch(jobs, pool, store, rerun, SweepProgress(jobs, pool, show))
+            progress = SweepProgress(jobs, pool, show)
+            dispatch(jobs, pool, store, rerun, progress)
     except KeyboardInterrupt:
         advice = "A rerun starts from the top." if rerun else "Run the same command to resume."
         messages.print(f"Finished runs are in {store.path}. {advice}")
         raise
     messages.print(f"Ran {len(jobs):,} in {duration(time.monotonic() - start)}.")
+    return {record["key"]: record for record in progress.troubled if record["status"] == "failed"}

@@ -49,10 +49,9 @@ def test_a_diverged_run_is_shown_and_the_sweep_goes_on():
 def test_the_others_run_when_a_data_set_is_unavailable_or_unknown():
     result = invoke("sweep --dataset mnist,irsi,iris --loss ce --opt lm --seeds 1 --epochs 1")
     assert result.exit_code == 1
-    *_, unknown, unavailable, last = result.stderr.splitlines()
+    *_, unknown, unavailable = result.stderr.splitlines()
     assert "Left out irsi: Unknown data set" in unknown
     assert ("mnist_784" in unavailable, "LMBENCH_DATA_DIR" in unavailable) == (True, True)
-    assert "report.html" in last
     assert [record["dataset"] for record in records()] == ["iris"]
     with pytest.warns(UserWarning, match="irsi"):
         frame = lmbench.sweep(dataset="irsi,iris", loss="ce", opt="lm", seeds=1, epochs=1)

@@ -40,7 +40,7 @@ def impatient(monkeypatch):
     activate([])
 
 
-def sweep(misdeed, optimizers=("unruly",), **settings):
+def sweep(misdeed, optimizers=("unruly",), rerun=False, **settings):
     Path("my.py").write_text(PLUGIN.format(misdeed))
     request = SweepRequest(
         datasets=["iris"],
@@ -50,6 +50,7 @@ def sweep(misdeed, optimizers=("unruly",), **settings):
         settings={"epochs": 1, "time_budget": 0.001, **settings},
         plugins=[Path("my.py")],
         jobs=1,
+        rerun=rerun,
     )
     return run_sweep(request, terminal.plain_console(stderr=True)).records
 
@@ -57,7 +58,6 @@ def sweep(misdeed, optimizers=("unruly",), **settings):
 @pytest.mark.parametrize(
     ("misdeed", "cause"),
     [
-        ("sys.exit(0)", "exit"),
         ("os._exit(3)", "exit code 3"),
         ("ctypes.string_at(0)", "SIGSEGV"),
         ("ctypes.PyDLL(None).pause()", "did nothing"),  # holds the interpreter's lock
@@ -78,6 +78,14 @@ def test_a_hung_run_is_named_and_ended_with_its_children_and_the_next_runs(capsy
     assert "Running ce/unruly on iris, seed 0" in capsys.readouterr().err
     child = int(Path("child").read_text())
     wait_until(lambda: not psutil.pid_exists(child) or not alive(psutil.Process(child)))
+
+
+def test_a_rerun_that_fails_is_told_although_the_earlier_result_stays():
+    misdeed = "os.path.exists('exit') and sys.exit(0)"
+    assert sweep(misdeed)[0]["reason"] is None
+    Path("exit").touch()
+    (record,) = sweep(misdeed, rerun=True)
+    assert (record["status"], "exit" in record["reason"].lower()) == ("failed", True)
 
 
 def test_each_trial_has_its_own_allowance(monkeypatch):
