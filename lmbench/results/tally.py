@@ -13,7 +13,7 @@ from typing import Any
 
 from lmbench.errors import InputError
 from lmbench.results.descriptions import read_descriptions
-from lmbench.results.identity import Question, question_of, revised_parts, with_key
+from lmbench.results.identity import Question, question_of, revised_parts
 from lmbench.results.manifest import AskedRun, Manifest, asked_run, read_manifests
 from lmbench.results.record import Code, Record, is_done
 from lmbench.results.store import keep_best, read_records
@@ -64,34 +64,34 @@ def tally(records: Iterable[Record], manifests: list[Manifest]) -> Tally:
         keep_best(by_key, record)
     ever_asked = [run for manifest in manifests for run in manifest.runs]
     own = [asked_run(record) for record in sorted(by_key.values(), key=_age) if not ever_asked]
+    every: dict[str, Mapping[str, Any]] = {**{run.key: vars(run) for run in ever_asked}, **by_key}
+    questions = {key: question_of(run) for key, run in every.items()}
 
     newest: dict[Question, AskedRun] = {}
     seeds: dict[Question, dict[str | None, set[int]]] = defaultdict(lambda: defaultdict(set))
-    for run in own or _still_asked(manifests):
-        newest[question := question_of(vars(run))] = run
-        seeds[question][run.label].add(run.seed)
+    for run in own or _still_asked(manifests, questions):
+        newest[questions[run.key]] = run
+        seeds[questions[run.key]][run.label].add(run.seed)
 
-    stored = {_question_and_seed(record) for record in by_key.values()}
+    by_code: dict[tuple[Question, int], dict[str, Record]] = defaultdict(dict)
+    for key, record in by_key.items():
+        by_code[questions[key], record["seed"]][record["code_fingerprint"]] = record
     series = []
     for question in newest if ever_asked else sorted(newest, key=repr):
+        asked = newest[question]
         for label, own_seeds in seeds[question].items():
             runs, absent = [], {}
             for seed in sorted(own_seeds):
-                key = with_key({**vars(newest[question]), "seed": seed})["key"]
-                if key in by_key:
-                    runs.append(by_key[key])
+                stored = by_code.get((question, seed), {})
+                if asked.code_fingerprint in stored:
+                    runs.append(stored[asked.code_fingerprint])
                 else:
-                    absent[seed] = "outdated" if (question, seed) in stored else "missing"
-            series.append(Series(newest[question], label, tuple(runs), absent))
+                    absent[seed] = "outdated" if stored else "missing"
+            series.append(Series(asked, label, tuple(runs), absent))
 
-    wanted = {_question_and_seed(vars(run)) for run in ever_asked or own}
-    strays = [record for record in by_key.values() if _question_and_seed(record) not in wanted]
-    strays.sort(key=lambda record: (repr(question_of(record)), record["seed"], record["key"]))
+    unasked = by_code.keys() - {(questions[run.key], run.seed) for run in ever_asked or own}
+    strays = [run for one in sorted(unasked, key=repr) for _, run in sorted(by_code[one].items())]
     return Tally(series, strays, by_key, manifests)
-
-
-def _question_and_seed(run: Mapping[str, Any]) -> tuple[Question, int]:
-    return question_of(run), run["seed"]
 
 
 def _age(record: Record) -> tuple[str, str]:
@@ -101,13 +101,13 @@ def _age(record: Record) -> tuple[str, str]:
 class _Sweep:
     """A manifest, indexed for comparing it with earlier ones."""
 
-    def __init__(self, manifest: Manifest) -> None:
+    def __init__(self, manifest: Manifest, questions: Mapping[str, Question]) -> None:
         self.manifest = manifest
         self.keys = {run.key for run in manifest.runs}
         self.labels: dict[Question, dict[str | None, None]] = defaultdict(dict)
         self.code: dict[Question, Code] = defaultdict(dict)  # whatever the settings
         for run in manifest.runs:
-            question = question_of(vars(run))
+            question = questions[run.key]
             self.labels[question][run.label] = None
             self.code[question._replace(given="")].update(run.code)
 
@@ -126,15 +126,17 @@ class _Sweep:
         return question not in self.labels and bool(revised_parts(run.code, code))
 
 
-def _still_asked(manifests: Sequence[Manifest]) -> Iterator[AskedRun]:
+def _still_asked(
+    manifests: Sequence[Manifest], questions: Mapping[str, Question]
+) -> Iterator[AskedRun]:
     """The runs of all sweeps, oldest first, each under the labels that its plan last gave it."""
-    sweeps = [_Sweep(manifest) for manifest in manifests]
+    sweeps = [_Sweep(manifest, questions) for manifest in manifests]
     for position, sweep in enumerate(sweeps):
         later = sweeps[:position:-1]
         repeats = [other for other in later if other.manifest.command == sweep.manifest.command]
         replans = [other for other in later if other.has_plan_of(sweep)]
         for run in sweep.manifest.runs:
-            question = question_of(vars(run))
+            question = questions[run.key]
             if any(other.retires(run, question) for other in repeats):
                 continue
             labels = next((o.labels[question] for o in replans if question in o.labels), None)
