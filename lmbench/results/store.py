@@ -5,7 +5,7 @@ import json
 import lzma
 import zlib
 from pathlib import Path
-from typing import cast
+from typing import Any, cast
 
 import msgspec
 from filelock import FileLock
@@ -109,7 +109,7 @@ def _parse(line: bytes, where: str) -> Record | None:
     """None for a blank line, or one that a crash or a full disk tore."""
     line = line.strip(b"\0 \t\r\n")  # a power cut can leave zeros in place of the last bytes
     try:
-        content = json.loads(line)
+        content = _decoded(line)
     except (ValueError, RecursionError) as error:
         if not _LINE_START.startswith(line[: len(_LINE_START)]):
             raise InputError(f"{where} was not written by lmbench: it is no record.") from None
@@ -120,6 +120,14 @@ def _parse(line: bytes, where: str) -> Record | None:
     with naming_damage(content, where):
         msgspec.convert(content, Record1 if is_format_1 else Record)
         return cast(Record, migrate_record(content) if is_format_1 else content)
+
+
+def _decoded(line: bytes) -> Any:
+    try:
+        return msgspec.json.decode(line)
+    except (msgspec.DecodeError, UnicodeError):
+        # json is slower, but takes any name that a file can have, and says where a fault lies.
+        return json.loads(line)
 
 
 def _ends_early(error: Exception) -> bool:

@@ -157,3 +157,8 @@ def test_reading_results_imports_no_numerics():
     modules = "lmbench.results.tally, lmbench.results.outputs, lmbench.results.folder"
     code = f"import sys, {modules}; sys.exit('numpy' in sys.modules)"
     subprocess.run([sys.executable, "-c", code], check=True, cwd=Path(__file__).parents[2])
+
+
+def test_a_file_name_that_is_not_unicode_is_kept():
+    Store(HERE).append(run := record(dataset="caf\udce9.csv"))
+    assert read_records(HERE) == [run]
