@@ -21,12 +21,10 @@ from lmbench.model.whitening import Whitening
 class RowJacobian:
     """A and D with a row for each residual."""
 
-    def __init__(
-        self, network: Network, weights: Array, inputs: Array, slopes: Array, residuals: Array
-    ) -> None:
+    def __init__(self, network: Network, inputs: Array, deltas: Array, residuals: Array) -> None:
         self.network = network
         self.inputs = inputs
-        self.deltas = network.backward(weights, inputs, slopes)
+        self.deltas = deltas
         self.residuals = residuals
 
     def times(self, vector: Array) -> Array:
@@ -91,7 +89,8 @@ class ExampleJacobian:
         slopes = np.zeros((len(examples), self.network.n_outputs), self.slopes.dtype)
         slopes[np.arange(len(examples)), outputs] = self.slopes
         inputs = passes.select(self.inputs, examples)
-        return RowJacobian(self.network, self.weights, inputs, slopes, self.residuals)
+        deltas = self.network.backward(self.weights, inputs, slopes)
+        return RowJacobian(self.network, inputs, deltas, self.residuals)
 
     def gram(self, metric: Whitening | None = None) -> Array:
         return self.by_row.gram(metric)

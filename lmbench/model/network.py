@@ -80,6 +80,16 @@ class Network:
         by_scores = np.ascontiguousarray(by_scores, weights.dtype)
         return passes.backward(self.layout, self._activation, weights, inputs, by_scores)
 
+    def root_rows(
+        self, weights: Array, inputs: Array, losses: Array, derivatives: Array, examples: Array
+    ) -> tuple[Array, Array, Array]:
+        """The stacked inputs and D, and the residuals √loss, of some of the examples."""
+        losses = np.ascontiguousarray(losses, weights.dtype)
+        derivatives = np.ascontiguousarray(derivatives, weights.dtype)
+        return passes.root_rows(
+            self.layout, self._activation, weights, inputs, losses, derivatives, examples
+        )
+
     def tangent(self, weights: Array, inputs: Array, move: Array, n_rows: int) -> Array:
         """The derivative of the scores along a move of the weights."""
         move = np.ascontiguousarray(move, weights.dtype)

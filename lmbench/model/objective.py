@@ -115,20 +115,16 @@ class NetworkObjective:
         # A second pass, so that only the rows with a residual are ever held together.
         inputs = self._forward(weights, rows)[0]
         if values.shape[1] == 1:
-            return RowJacobian(self.network, weights, inputs, slopes, values[:, 0])
+            deltas = self.network.backward(weights, inputs, slopes)
+            return RowJacobian(self.network, inputs, deltas, values[:, 0])
         return ExampleJacobian(self.network, weights, inputs, Residuals(values, slopes))
 
     def linearise_batch(self, weights: Array, rows: Array, skip: float = 0.0) -> Linearisation:
         inputs, scores = self._forward(weights, rows)
         losses, derivatives = self._evaluate(scores, rows)
-        losses = np.maximum(losses, 0, dtype=weights.dtype)
         active = self._active(losses, rows, skip)
-        roots = np.sqrt(losses.take(active))
-        slopes = derivatives.take(active, axis=0)
-        slopes /= (roots + roots)[:, None]
-        if len(active) < len(rows):
-            inputs = passes.select(inputs, active)
-        return RowJacobian(self.network, weights, inputs, slopes, roots)
+        parts = self.network.root_rows(weights, inputs, losses, derivatives, active)
+        return RowJacobian(self.network, *parts)
 
     def metric(
         self, weights: Array, rng: np.random.Generator, previous: Whitening | None = None

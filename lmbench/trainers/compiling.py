@@ -46,4 +46,5 @@ def _call_each(dtype: np.dtype) -> None:
     jacobian.times(objective.gradient(weights, rows))
     metric = objective.metric(weights, rng)
     metric.multiply(weights)
-    jacobian.gram(metric)
+    objective.linearise_batch(weights, rows).gram(metric)
+    jacobian.gram()

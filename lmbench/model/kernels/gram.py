@@ -9,7 +9,7 @@ import numpy as np
 from lmbench.model.interfaces import Array
 from lmbench.model.kernels import inner, kernel
 from lmbench.model.kernels.passes import deltas_of, inputs_of, matrix_of
-from lmbench.model.kernels.products import multiply, multiply_by_tiles
+from lmbench.model.kernels.products import LANES, multiply, multiply_by_tiles
 
 
 @inner
@@ -43,22 +43,28 @@ def gram(
     layout: Array, factors: Array, ranks: Array, inputs: Array, deltas: Array, n_rows: int
 ) -> Array:
     """Σ (AMAᵀ) ∘ (DDᵀ) over the layers."""
-    width, upper = inputs.shape[1], np.bool_(True)
-    squares = np.zeros((3, width, width), inputs.dtype)
-    flat = squares.reshape(3, width * width)
-    for index in range(len(layout)):
-        a, d = inputs_of(inputs, layout[index]), deltas_of(deltas, layout[index])
-        whitened = a
-        if len(ranks):
-            whitened = np.empty_like(a)
-            factors = _whiten(factors, ranks[index], a, whitened)
-        multiply_by_tiles(a.T, whitened, squares[1], upper)
-        multiply_by_tiles(d.T, d, squares[2], upper)
-        total, of_inputs, of_deltas = flat[0], flat[1], flat[2]
-        for i in range(len(total)):
-            total[i] += of_inputs[i] * of_deltas[i]
+    whitened = np.empty_like(inputs) if len(ranks) else inputs
+    for index in range(len(ranks)):
+        layer = layout[index]
+        factors = _whiten(
+            factors, ranks[index], inputs_of(inputs, layer), inputs_of(whitened, layer)
+        )
     result = np.empty((n_rows, n_rows), inputs.dtype)
-    for i in range(n_rows):
-        for j in range(i + 1):
-            result[i, j] = result[j, i] = squares[0, j, i]
+    # A strip of columns at a time, down to the diagonal: it stays in the nearest cache.
+    strips = np.empty((3, inputs.shape[1], LANES), inputs.dtype)
+    total, of_inputs, of_deltas = strips[0].ravel(), strips[1].ravel(), strips[2].ravel()
+    for start in range(0, n_rows, LANES):
+        end = min(start + LANES, n_rows)
+        for i in range(end * LANES):
+            total[i] = 0
+        for index in range(len(layout)):
+            layer = layout[index]
+            a, d = inputs_of(inputs, layer), deltas_of(deltas, layer)
+            multiply_by_tiles(a.T, inputs_of(whitened, layer)[:, start:], strips[1, :end])
+            multiply_by_tiles(d.T, d[:, start:], strips[2, :end])
+            for i in range(end * LANES):
+                total[i] += of_inputs[i] * of_deltas[i]
+        for j in range(start, end):
+            for i in range(j + 1):
+                result[i, np.uintp(j)] = result[np.uintp(j), i] = strips[0, i, np.uintp(j - start)]
     return result

@@ -110,7 +110,7 @@ def forward(
         for example in range(width):
             a[len(a) - 1, example] = 1
         if exact:
-            multiply_by_tiles(matrix_of(weights, layer).T, a, outputs, np.bool_(False))
+            multiply_by_tiles(matrix_of(weights, layer).T, a, outputs)
         else:
             multiply(matrix_of(weights, layer).T, a, outputs)
         if index < len(layout) - 1:
@@ -148,6 +148,30 @@ def backward(
         multiply(without_biases, deltas_of(deltas, layer), deltas_of(deltas, below))
         _times_slope(activation, outputs_of(inputs, below), deltas_of(deltas, below))
     return deltas
+
+
+@kernel
+def root_rows(
+    layout: Array,
+    activation: int,
+    weights: Array,
+    inputs: Array,
+    losses: Array,
+    derivatives: Array,
+    examples: Array,
+) -> tuple[Array, Array, Array]:
+    """`inputs`, `deltas` and the residuals √loss, for those of the examples that have a loss."""
+    kept, roots = np.empty_like(examples), np.empty(len(examples), weights.dtype)
+    slopes, count = np.empty((len(examples), derivatives.shape[1]), weights.dtype), 0
+    for example in examples:
+        if not losses[example] <= 0:  # NaN must show, and rounding may give a little below 0
+            kept[count], roots[count] = example, np.sqrt(losses[example])
+            for output in range(slopes.shape[1]):
+                slopes[count, output] = derivatives[example, output] * (0.5 / roots[count])
+            count += 1
+    if count < len(losses):
+        inputs = select(inputs, kept[:count])
+    return inputs, backward(layout, activation, weights, inputs, slopes[:count]), roots[:count]
 
 
 @kernel

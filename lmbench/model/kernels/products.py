@@ -47,7 +47,8 @@ def tile(_: Any, a: Any, b: Any, out: Any, first_row: Any, column: Any) -> Any:
             offset = builder.add(builder.mul(row, down), builder.mul(place, across))
             return cgutils.pointer_add(builder, array.data, offset, kind.as_pointer())
 
-        n_rows, depth = cgutils.unpack_tuple(builder, a.shape)
+        n_rows = cgutils.unpack_tuple(builder, out.shape)[0]
+        depth = cgutils.unpack_tuple(builder, a.shape)[1]
         last = builder.sub(n_rows, index(1))
         rows = [builder.add(first_row, index(step)) for step in range(TILE_ROWS)]
         rows = [builder.select(builder.icmp_signed("<", row, last), row, last) for row in rows]
@@ -73,8 +74,8 @@ def padded(n_columns: int) -> int:
 
 
 @inner
-def multiply_by_tiles(a: Array, b: Array, out: Array, upper: bool) -> None:
-    """out ← a·b, or at least its `upper` triangle. b has LANES columns or more.
+def multiply_by_tiles(a: Array, b: Array, out: Array) -> None:
+    """out ← a·b, for as many rows and columns as `out` has: LANES columns or more.
 
     A column's result is the same to the bit wherever it stands.
     """
@@ -82,7 +83,7 @@ def multiply_by_tiles(a: Array, b: Array, out: Array, upper: bool) -> None:
     width = TILE_BYTES // out.itemsize
     for start in range(0, n_columns, width):
         column = min(start, n_columns - width)
-        for row in range(0, min(n_rows, column + width) if upper else n_rows, TILE_ROWS):
+        for row in range(0, n_rows, TILE_ROWS):
             tile(a, b, out, row, column)
 
 
@@ -92,4 +93,4 @@ def multiply(a: Array, b: Array, out: Array) -> None:
     if a.size > MOST_UNPACKED or b.shape[1] < LANES:
         np.dot(a, b, out)
     else:
-        multiply_by_tiles(a, b, out, np.bool_(False))
+        multiply_by_tiles(a, b, out)
