@@ -1,6 +1,5 @@
 """From settings and arrays to a network in training."""
 
-import math
 from typing import Any
 
 import numpy as np
@@ -16,11 +15,7 @@ from lmbench.options import Settings, resolve
 from lmbench.trainers.compiling import load_kernels
 from lmbench.trainers.loop import Training
 from lmbench.trainers.multiclass import Predictor, make_parts
-
-
-def default_l2(loss: Loss, n_rows: float, n_classes: int) -> float:
-    """Few classes take more: each class's pull on the weights falls with its share of the rows."""
-    return loss.scales.l2 * (max(0.07, 0.6 / n_classes) if n_classes else 0.003) / math.sqrt(n_rows)
+from lmbench.trainers.regularisation import count_directions, default_l2
 
 
 def why_incompatible(
@@ -66,12 +61,15 @@ class Fit:
         )
         self.n_parameters = self.network.n_parameters * len(self.parts)
         self.loss = loss(settings)
+        is_given = isinstance(settings["l2"], int | float)
+        n_directions = 0 if is_given else count_directions(features, row_weights)
 
         def objective(labels: Array, subset: Array | None) -> NetworkObjective:
             own = row_weights if row_weights is None or subset is None else row_weights[subset]
             # A weight counts as that many rows, but small weights don't make the data fewer.
             n_rows = max(len(labels), 0 if own is None else float(own.sum()))
-            l2 = resolve(settings["l2"], default_l2(self.loss, n_rows, n_classes))
+            automatic = default_l2(self.loss.scales.l2, n_directions, n_rows, n_classes)
+            l2 = resolve(settings["l2"], automatic)
             return NetworkObjective(self.network, self.loss, l2, features, labels, subset, own)
 
         # Tagged, so that neither stream is the one that drew the split from the same seed.
