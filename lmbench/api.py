@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from os import PathLike, fspath
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 from lmbench.errors import InputError
 from lmbench.metrics import METRICS
@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from numpy.typing import ArrayLike
     from pandas import DataFrame
 
-    Data = File | DataFrame | tuple[ArrayLike, ArrayLike]
+    Data: TypeAlias = File | DataFrame | tuple[ArrayLike, ArrayLike]
 
 
 def run(

@@ -52,10 +52,12 @@ class Predictions:
     @classmethod
     def joined(cls, parts: Sequence["Predictions"]) -> "Predictions":
         columns = zip(*(part._arrays() for part in parts), strict=True)
-        return cls(*(np.concatenate(one) if one[0] is not None else None for one in columns))
+        whole: list[Any] = [None if one[0] is None else np.concatenate(one) for one in columns]
+        return cls(*whole)
 
     def take(self, rows: Array | slice) -> "Predictions":
-        return Predictions(*(one if one is None else one[rows] for one in self._arrays()))
+        taken: list[Any] = [one if one is None else one[rows] for one in self._arrays()]
+        return Predictions(*taken)
 
     def _arrays(self) -> tuple[Any, ...]:
         return self.truth, self.scores, self.probabilities, self.weights
@@ -194,6 +196,5 @@ def confusion(p: Predictions) -> list[list[float]] | None:
     """A row for each true class, and a column for each predicted one."""
     if p.task == REGRESS or (n := p.scores.shape[1]) > MOST_CONFUSION_CLASSES:
         return None
-    return (
-        np.bincount(p.truth.astype(np.intp) * n + p.labels, p.weights, n * n).reshape(n, n).tolist()
-    )
+    counts: Array = np.bincount(p.truth.astype(np.intp) * n + p.labels, p.weights, n * n)
+    return counts.reshape(n, n).tolist()

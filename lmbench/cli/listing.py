@@ -26,7 +26,7 @@ def list_command(plugins: tuple[Path, ...]) -> None:
     from lmbench.trainers import TRAINERS
 
     activate([read_plugin(path) for path in plugins])
-    definitions = [*LOSSES.items(), *OPTIMIZERS.items(), *TRAINERS.items()]
+    definitions: list[tuple[str, Any]] = [*LOSSES.items(), *OPTIMIZERS.items(), *TRAINERS.items()]
     searches = {name: option for name, option in SEARCH.items() if name != "metric"}
     sections = {
         "Data sets (--dataset)": _data_lines(catalog()),

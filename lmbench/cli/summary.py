@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator, Mapping
 from pathlib import Path
+from typing import Any
 
 from rich.console import Console
 
 from lmbench.data import Dataset, Split
 from lmbench.metrics import METRICS, REGRESS, Predictions, metric_for
 from lmbench.options import value_text
-from lmbench.results.record import Record, Search, SplitFacts, title
+from lmbench.results.record import Record, Search, title
 from lmbench.results.store import RECORDS_FILE
 from lmbench.runs.findings import shortfall
 from lmbench.runs.run import Outcome
@@ -102,7 +103,7 @@ def _overrun(record: Record) -> str:
     return f", {spent / budget:.1f} times its budget" if is_over else ""
 
 
-def _split(facts: SplitFacts) -> str:
+def _split(facts: Mapping[str, Any]) -> str:
     share = facts["repeated_share"]
     if share is None:
         return facts["text"]
@@ -120,7 +121,7 @@ def _search(search: Search, tick: float | None) -> Lines:
     yield "search", text
     if challenge := search.get("challenge"):
         yield "", VERDICTS[challenge["outcome"]].format(rows=challenge["rows"])
-    if search["values"] != (search["scores"] or [search])[0]["values"]:
+    if challenge and challenge["outcome"] == "won":
         yield "tuned", _assignments(search["values"])
 
 

@@ -1,6 +1,7 @@
 """What training showed, as the fields of a record."""
 
 from time import perf_counter
+from typing import cast
 
 import numpy as np
 
@@ -14,7 +15,7 @@ from lmbench.metrics import (
     metric_for,
     trivial_guess,
 )
-from lmbench.results.record import HistoryPoint, Record
+from lmbench.results.record import HistoryPoint, Record, SplitFacts
 from lmbench.trainers import Trainer
 from lmbench.trainers.clock import Checkpoint, Timed, clock_tick
 
@@ -24,7 +25,7 @@ def history_point(checkpoint: Checkpoint, predictions: Predictions | None = None
         epoch=short(checkpoint.epoch),
         cpu_seconds=short(checkpoint.cpu_seconds),
         train_loss=checkpoint.train_loss,
-        test_accuracy=predictions and METRICS["accuracy"](predictions),
+        test_accuracy=METRICS["accuracy"](predictions) if predictions else None,
     )
     if predictions and checkpoint.train_loss is not None:
         point["data_loss"] = short(checkpoint.train_loss - checkpoint.penalty)
@@ -48,7 +49,7 @@ def note_sizes(record: Record, split: Split, trainer: Trainer) -> None:
     record["n_test"] = len(split.y_test)
     record["n_classes"] = split.n_classes or None
     record["n_parameters"] = trainer.n_parameters
-    record["split"] = split.facts
+    record["split"] = cast("SplitFacts", split.facts)
 
 
 def note_scores(record: Record, split: Split, predictions: Predictions | None) -> None:

@@ -121,8 +121,8 @@ def run_search(spec: RunSpec, dataset: Dataset, on_fit: Callable[[], None]) -> S
         values = validation.effective(candidate)
         tried = validation.attempt(values, NOMINATING_FOLDS, spec.settings["search_epochs"])
         trials.append(Trial(values=values, score=tried.score(metric), status=tried.status))
-    scored = [i for i, trial in enumerate(trials) if trial["score"] is not None]
-    best = max(scored, key=lambda i: metric.gain(trials[i]["score"], 0), default=0)
+    scores = {i: trial["score"] for i, trial in enumerate(trials) if trial["score"] is not None}
+    best = max(scores, key=lambda i: metric.gain(scores[i], 0), default=0)
     challenge = None
     if best:
         # At the run's own length: what suits a shortened trial, such as less L2, may not suit it.

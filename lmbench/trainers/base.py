@@ -1,6 +1,6 @@
 """What every trainer has, and the registry of them."""
 
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
@@ -136,10 +136,10 @@ def predictor_of(network: Network, layers: Sequence[Array], rows: Rows) -> Predi
     return Predictor(network, rows.n_classes, [((), np.concatenate(matrices, axis=None))])
 
 
-_seen: set[Hashable] = set()
+_seen: set[object] = set()
 
 
-def is_first(*key: Hashable) -> bool:
+def is_first(*key: object) -> bool:
     """True once for each key in a process: for a warm-up that need not be repeated."""
     first = key not in _seen
     _seen.add(key)
