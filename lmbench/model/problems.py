@@ -13,6 +13,7 @@ from lmbench.model.interfaces import Array, Preconditioner, Scales
 class DenseJacobian:
     residuals: Array
     matrix: Array
+    squares_at: Callable[[Array], float]  # ‖r‖² at other weights
 
     def times(self, vector: Array) -> Array:
         return self.matrix @ vector
@@ -72,8 +73,11 @@ class Problem:
         return ProblemBatch(*self.value_and_gradient(weights), inputs, deltas)
 
     def value(self, weights: Array, rows: Array | None = None) -> float:
+        return self.offset + self._squares(weights)
+
+    def _squares(self, weights: Array) -> float:
         residuals = self.residuals(weights)
-        return self.offset + float(residuals @ residuals)
+        return float(residuals @ residuals)
 
     def value_and_gradient(self, weights: Array) -> tuple[float, Array]:
         residuals = self.residuals(weights)
@@ -83,7 +87,7 @@ class Problem:
         return self.value_and_gradient(weights)[1]
 
     def linearise(self, weights: Array) -> DenseJacobian:
-        return DenseJacobian(self.residuals(weights), self.jacobian(weights))
+        return DenseJacobian(self.residuals(weights), self.jacobian(weights), self._squares)
 
     def linearise_batch(self, weights: Array, rows: Array, skip: float = 0.0) -> DenseJacobian:
         return self.linearise(weights)
