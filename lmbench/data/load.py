@@ -64,7 +64,7 @@ def dataset_from_features(
     Every column of a matrix of numbers is a feature.
     """
     labels = tuple(map(str, range(int(y.max()) + 1))) if task == "classify" else ()
-    target = Column(Field("", "categorical" if labels else "numeric", labels), y)
+    target = Column(Field("y", "categorical" if labels else "numeric", labels), y)
     if (numbers := numeric_matrix(features)) is None:
         from lmbench.data.read.interpret import interpret_features
 

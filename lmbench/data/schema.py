@@ -8,6 +8,7 @@ import numpy as np
 from lmbench.data.values import Values
 
 Kind = Literal["numeric", "date", "categorical", "text"]
+LabelType = Literal["text", "number", "boolean"]
 
 
 @dataclass(frozen=True)
@@ -29,7 +30,7 @@ class Schema:
     fields: tuple[Field, ...]  # the features
     columns: tuple[str, ...]  # all of the training file's, in its order
     label: Field | None = None  # the target; its levels are the classes
-    label_type: Literal["text", "number", "boolean"] = "number"  # what its cells were
+    label_type: LabelType = "number"  # what its cells were
     one_hot: tuple[str, ...] = ()  # a column for each class, if the target came as such
     has_names: bool = True
     decimal: str | None = None  # the mark that the training file showed

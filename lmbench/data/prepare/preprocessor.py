@@ -112,7 +112,7 @@ def _fit(
     """Also gives the projected texts of `rows` and `test`, which are too slow to make twice."""
     mass = np.ones(len(rows)) if weights is None else weights
     total = mass.sum()
-    codes = dataset.categories[rows].T
+    codes = dataset.categories.take(rows, axis=0).T
     fitted = Preprocessor(shares=tuple(np.bincount(column, mass) / total for column in codes))
     if dataset.scaling == "pixels":
         sums = (mass[place] @ block for place, block in blocks(dataset.numbers, rows))
@@ -160,5 +160,5 @@ def _write_indicators(
     centre = np.concatenate([share[share > 0] for share in shares]).astype(out.dtype)
     step = max(16, (1 << 16) // len(level))
     for start in range(0, len(rows), step):
-        codes = categories[rows[start : start + step]].take(column, axis=1)
+        codes = categories.take(rows[start : start + step], axis=0).take(column, axis=1)
         np.subtract(codes == level, centre, out=out[start : start + step])

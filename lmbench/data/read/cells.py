@@ -83,6 +83,10 @@ def read_texts(cells: Cells) -> list[str]:
     return [text or "" for text in _as_text(cells).to_pylist()]
 
 
+def joined_texts(columns: list[Cells]) -> tuple[str, ...]:
+    return tuple(map(" ".join, zip(*map(read_texts, columns), strict=True)))
+
+
 def is_prose(cells: Cells) -> bool:
     """Whether the cells have three words or more on average: a name has two."""
     top = read_texts(replace(cells, values=cells.values[: spelling.SAMPLE_CELLS]))

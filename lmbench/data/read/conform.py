@@ -9,9 +9,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from lmbench.data.read.cells import Cells, read_categories, read_column, typed_numbers
+from lmbench.data.read.cells import Cells, joined_texts, read_categories, read_column, typed_numbers
 from lmbench.data.read.columns import listed
-from lmbench.data.read.interpret import joined_texts, one_hot_cells
+from lmbench.data.read.labels import one_hot_cells
 from lmbench.data.read.matrix import as_table, numeric_matrix
 from lmbench.data.read.spelling import MISSING, plain_spelling
 from lmbench.data.read.table import Table
@@ -72,15 +72,16 @@ def matched(schema: Schema, table: Table) -> Table:
     if table.sparse:
         return table.aligned(schema.columns, schema.target)
     if table.has_names:
+        known = set(schema.columns)
         wanted = {name.casefold(): name for name in schema.columns if name not in table.columns}
         alike = {
             wanted[name.casefold()]: column
             for name, column in table.columns.items()
-            if name.casefold() in wanted and name not in schema.columns
+            if name.casefold() in wanted and name not in known
         }
         return replace(table, columns=table.columns | alike)
     unlabelled = [name for name in schema.columns if name not in (schema.target, *schema.one_hot)]
-    features = [name for name in schema.columns if name in schema.features]
+    features = list(filter(set(schema.features).__contains__, schema.columns))
     for names in (schema.columns, unlabelled, features):
         if len(names) == len(table.columns):
             return replace(table.aligned(names, schema.target), has_names=True)

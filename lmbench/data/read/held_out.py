@@ -9,7 +9,8 @@ from lmbench.data.entries import CatalogEntry, existing_file
 from lmbench.data.read.columns import Column, listed
 from lmbench.data.read.conform import cells_of, level_codes, matched, read_labels
 from lmbench.data.read.files import read_file
-from lmbench.data.read.interpret import labelled_rows, read_groups
+from lmbench.data.read.labels import labelled_rows
+from lmbench.data.read.split_columns import read_groups
 from lmbench.data.read.table import Table
 from lmbench.data.values import UNSEEN
 from lmbench.errors import InputError

@@ -1,23 +1,23 @@
 """From a table to its labelled rows: the target, the features, and what the split goes by."""
 
 import contextlib
-import os
 import re
 from dataclasses import replace
 
-import numpy as np
 import pyarrow as pa
 
 from lmbench.data.dataset import Reading
 from lmbench.data.entries import CatalogEntry
 from lmbench.data.read.assemble import Examples
-from lmbench.data.read.cells import Cells, read_categories, read_column, read_texts
+from lmbench.data.read.cells import Cells, joined_texts, read_column
 from lmbench.data.read.columns import Column, find_column, listed, typed
 from lmbench.data.read.features import Choice, ask_about_leaks, choose_features
+from lmbench.data.read.labels import labelled_rows, one_hot_cells, read_target
 from lmbench.data.read.leaks import is_saved_index
 from lmbench.data.read.roles import Roles, settle_roles
+from lmbench.data.read.split_columns import read_groups, read_is_test, read_times
 from lmbench.data.read.table import Table
-from lmbench.data.read.target import guess_target, settle_task
+from lmbench.data.read.target import guess_target
 from lmbench.data.schema import Field, Schema
 from lmbench.errors import InputError
 
@@ -64,7 +64,7 @@ def interpret(table: Table, entry: CatalogEntry, reading: Reading) -> Examples:
     one_hot = chosen if len(chosen) > 1 else ()
     label_cells = one_hot_cells(table, one_hot) if one_hot else reader.cells(chosen[0])
 
-    target, labelled = _read_target(label_cells, roles.task)
+    target, label_type, labelled = read_target(label_cells, roles.task)
     if not labelled.all():
         reader = _Reader(table := labelled_rows(table, labelled), entry, roles)
     columns = [reader.cells(name) for name in free if name not in chosen]
@@ -82,7 +82,6 @@ def interpret(table: Table, entry: CatalogEntry, reading: Reading) -> Examples:
             "name the column that is."
         )
     ask_about_leaks(choice, target, names, roles.group, roles.time)
-    label_type = _label_type(label_cells, target)
     return Examples(
         target=target,
         features=choice.features,
@@ -99,10 +98,12 @@ def interpret(table: Table, entry: CatalogEntry, reading: Reading) -> Examples:
         n_classes=roles.n_classes,
         left_out={n: why for n, why in (left_out | choice.left_out).items() if n not in chosen},
         notes=(*table.notes, *choice.notes),
-        official_test=_is_test(reader.cells(roles.split)) if roles.split else table.official_test,
+        official_test=read_is_test(reader.cells(roles.split))
+        if roles.split
+        else table.official_test,
         weights=table.weights,
         groups=read_groups(reader.cells(roles.group)) if roles.group else None,
-        times=_times(reader.cells(roles.time)) if roles.time else None,
+        times=read_times(reader.cells(roles.time)) if roles.time else None,
     )
 
 
@@ -143,124 +144,8 @@ def _target_names(
     return named or (free[-1],), not named
 
 
-def one_hot_cells(table: Table, names: tuple[str, ...]) -> Cells:
-    """One column of classes, named by what the one-hot columns' names don't share."""
-    marks = []
-    for name in names:
-        cells = Cells(name, table.columns[name], table.rows, table.decimal)
-        column = read_categories(cells)
-        words = np.array([*(level.lower() for level in column.levels), ""])[column.values]
-        marks.append(np.isin(words, ["1", "1.0", "true"]))
-        if (wrong := ~marks[-1] & ~np.isin(words, ["0", "0.0", "false"])).any():
-            raise cells.error(wrong.argmax(), "is neither 0 nor 1, as a one-hot target must be.")
-    if (wrong := np.sum(marks, axis=0) != 1).any():
-        raise InputError(
-            f"Row {table.rows[wrong.argmax()]} doesn't set exactly one of {listed(names)}, as a "
-            "one-hot target must."
-        )
-    prefix = re.sub(r"[^\W_]*$", "", os.path.commonprefix(list(names)))  # noqa: RUF071
-    prefix = "" if prefix in (*names, "column ") else prefix
-    labels = pa.array([name.removeprefix(prefix) for name in names])
-    values = pa.chunked_array([labels.take(np.argmax(marks, axis=0))])
-    return Cells(
-        re.sub(r"[\W_]+$", "", prefix) or ",".join(names), values, table.rows, ".", "categorical"
-    )
-
-
-def _read_target(cells: Cells, task: str | None) -> tuple[Column, np.ndarray]:
-    """The labels, and which rows have one."""
-    kind = "numeric" if task == "regress" else cells.kind
-    try:
-        target = read_column(replace(cells, kind=kind, is_target=True))
-    except InputError as error:
-        raise InputError(
-            f"{error} --task regress needs numbers." if task == "regress" else str(error)
-        ) from None
-    assert target is not None
-    if not (labelled := ~target.missing).any():
-        raise InputError(f"The target {target.name!r} is empty. Name another with --target.")
-    return _as_written(
-        settle_task(replace(target, values=target.known), task), cells, labelled
-    ), labelled
-
-
-def _as_written(target: Column, cells: Cells, labelled: np.ndarray) -> Column:
-    """Numeric classes get back a leading zero or plus sign, so that predictions show it."""
-    if not target.is_categorical or cells.are_numbers:
-        return target
-    rows = np.flatnonzero(labelled)[np.unique(target.values, return_index=True)[1]]
-    written = [text.strip() for text in read_texts(replace(cells, values=cells.values.take(rows)))]
-    levels = [
-        w if re.fullmatch(r"[+0]\d+", w) else plain
-        for w, plain in zip(written, target.levels, strict=True)
-    ]
-    return replace(target, field=replace(target.field, levels=tuple(levels)))
-
-
-def _label_type(cells: Cells, target: Column) -> str:
-    if cells.are_numbers or not target.is_categorical:
-        return "number"
-    if cells.kind or pa.types.is_dictionary(cells.values.type):
-        return "text"
-    if {level.lower() for level in target.levels} == {"false", "true"}:
-        return "boolean"
-    return "number" if all(re.fullmatch(r"[-+]?\d+(\.\d+)?", x) for x in target.levels) else "text"
-
-
-def labelled_rows(table: Table, labelled: np.ndarray) -> Table:
-    lacking = table.rows[~labelled]
-    note = f"Left out for lack of a label: {len(lacking):,} of {len(labelled):,} rows"
-    mask = pa.array(labelled)
-    return replace(
-        table,
-        columns={name: column.filter(mask) for name, column in table.columns.items()},
-        rows=table.rows[labelled],
-        official_test=None if table.official_test is None else table.official_test[labelled],
-        weights=None if table.weights is None else table.weights[labelled],
-        notes=(*table.notes, f"{note} ({listed([str(row) for row in lacking], 6)})"),
-    )
-
-
-def joined_texts(columns: list[Cells]) -> tuple[str, ...]:
-    return tuple(map(" ".join, zip(*map(read_texts, columns), strict=True)))
-
-
 def _one_text(columns: list[Cells]) -> Choice:
     if len(columns) != 1:
         found = listed([column.name for column in columns]) or "none"
         raise InputError(f"`scaling: text` needs one column of text beside the target: {found}.")
     return Choice(texts=columns)
-
-
-def _is_test(cells: Cells) -> np.ndarray:
-    column = read_categories(cells)
-    parts = np.array([*(level.lower() for level in column.levels), ""])
-    if (wrong := ~np.isin(parts, ["train", "test"])[column.values]).any():
-        raise cells.error(wrong.argmax(), "is neither train nor test.")
-    return (parts == "test")[column.values]
-
-
-def read_groups(cells: Cells) -> Column:
-    return _without_gaps(read_categories(cells), cells, "subject")
-
-
-def _times(cells: Cells) -> Column:
-    """Dates, numbers, or periods such as 2024-01 and 2024Q1, which sort as text."""
-    with contextlib.suppress(InputError):
-        if (periods := read_column(cells)) is None or periods.is_categorical:
-            periods = read_categories(cells)
-            shapes = {re.sub(r"\d", "0", level) for level in periods.levels}
-            if len(shapes) == 1 and re.match(r"0000\D", shapes.pop()):
-                return _without_gaps(periods, cells, "time")
-    try:
-        times = read_column(replace(cells, kind="numeric"))
-    except InputError as error:
-        raise InputError(f"{error} A split by time needs dates or numbers.") from None
-    assert times is not None
-    return _without_gaps(times, cells, "time")
-
-
-def _without_gaps(column: Column, cells: Cells, what: str) -> Column:
-    if (missing := column.missing).any():
-        raise cells.error(missing.argmax(), f"is no {what}, which the split needs in every row.")
-    return column

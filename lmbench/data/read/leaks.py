@@ -9,10 +9,10 @@ from lmbench.data.read.columns import Column
 
 MIN_ROWS_TO_TELL_AN_ID = 10  # fewer measurements often differ or count up by chance
 MIN_SUBJECTS = 10  # with fewer values, a column that fixes the class is just a good feature
-SAMPLE_ROWS = 2_000  # on which nearly every column shows that it doesn't fix the class
+SAMPLE_ROWS = 2_000
 _THING = (
     "row|case|record|sample|serial|instance|obs|observation|specimen|subject|patient|person"
-    "|participant|animal|customer|user|account"
+    "|participant|individual|volunteer|speaker|writer|student|donor|animal|customer|user|account"
 )
 _ID_NAME = re.compile(
     rf"(?i:(.*[\W_])?id|id[\W_].*|(u|uu|gu)id|({_THING})[\W_]?(id|no|nr|num|number|#|index|idx)\.?)"
@@ -30,9 +30,11 @@ def is_named_as_id(name: str) -> bool:
     return bool(_ID_NAME.fullmatch(name) or re.fullmatch(_THING, name, re.I))
 
 
-def is_named_as_key(name: str) -> bool:
-    """Whether the name says whose row it is, or from when."""
-    return is_named_as_id(name) or bool(re.fullmatch("year|month|week|date|time|fold", name, re.I))
+def is_key(column: Column) -> bool:
+    """Whether it says whose row it is. An `animal` or an `author` of a few values is a class."""
+    if _ID_NAME.fullmatch(column.name):
+        return True
+    return is_named_as_id(column.name) and len(np.unique(column.values)) >= MIN_SUBJECTS
 
 
 def is_saved_index(name: str, read: Callable[[str], Column | None], has_names: bool) -> bool:
@@ -81,18 +83,19 @@ def is_subject(column: Column, target: Column, others: Sequence[Column] = ()) ->
     is_named = is_named_as_id(column.name)
     if not (column.is_categorical or (column.is_whole and (is_named or target.is_categorical))):
         return False
-    fewest = 1 + len(target.levels) if is_named else max(MIN_SUBJECTS, len(target.levels) + 1)
-    for rows in (slice(SAMPLE_ROWS), slice(None)):
-        known = np.flatnonzero(~column.missing[rows] & ~target.missing[rows])
-        values, labels = column.values[known], target.values[known]
-        _, first, subject, sizes = np.unique(values, True, True, True)
-        again = first[subject] != np.arange(len(values))
-        shares = np.unique(labels, return_counts=True)[1] / len(labels)
-        by_chance = again.sum() * (1 - shares @ shares)
-        # One row in ten may change its label. Ten changes must be due, for their lack to tell.
-        if np.count_nonzero(labels != labels[first][subject]) > max(by_chance, 10) / 10:
-            return False
-    if by_chance < 10 or len(first) < fewest or 2 * len(first) > len(values):
+    if _changes_label_often(column.values[:SAMPLE_ROWS], target.values[:SAMPLE_ROWS]):
+        return False
+    known = np.flatnonzero(~column.missing & ~target.missing)
+    values, labels = column.values[known], target.values[known]
+    _, first, subject, sizes = np.unique(values, True, True, True)
+    fewest = max(1 + len(target.levels), 0 if is_named else MIN_SUBJECTS)
+    if not fewest <= len(first) <= len(values) / 2:
+        return False
+    # Of the rows that would differ from their subject's first by chance, a tenth may. Fewer than
+    # ten such rows show nothing.
+    shares = np.unique(labels, return_counts=True)[1] / len(labels)
+    by_chance = (len(values) - len(first)) * (1 - shares @ shares)
+    if by_chance < max(10, 10 * np.count_nonzero(labels != labels[first][subject])):
         return False
     origin = known[first][subject]
     if others and not any(_differs(other.values[known], other.values[origin]) for other in others):
@@ -103,6 +106,15 @@ def is_subject(column: Column, target: Column, others: Sequence[Column] = ()) ->
     in_ranges = np.count_nonzero(np.diff(labels[first])) < min(2 * len(shares), len(first) / 4)
     is_scattered = np.count_nonzero(np.diff(values)) > 2 * len(first)
     return not (in_ranges and is_scattered and np.ptp(sizes) > 0)
+
+
+def _changes_label_often(values: np.ndarray, labels: np.ndarray) -> bool:
+    """The quick look, which is as far as nearly every column gets: one repeat in four changes."""
+    order = values.argsort(kind="stable")
+    values, labels = values[order], labels[order]
+    repeats = (values[1:] == values[:-1]) & (values[1:] >= 0)
+    changes = np.count_nonzero(repeats & (labels[1:] != labels[:-1]))
+    return bool(changes > max(10, np.count_nonzero(repeats) / 4))
 
 
 def _differs(a: np.ndarray, b: np.ndarray) -> bool:

@@ -18,9 +18,12 @@ MAX_PLAIN_CLASSES = 20
 # collected classes are and counts are not. A far weaker likeness is enough to raise a question.
 EVEN, FAIRLY_EVEN = 0.8, 0.2
 MAX_GAPS = 0.1  # of a target that is taken by its place; a row or two may be totals
-_CLASS_NAME = re.compile(r"(class|label)(e?s)?|(class|target)[\W_]?(label|class)", re.I)
+_CLASS_NAME = re.compile(
+    r"(class|label)(e?s)?|(class|target)[\W_]?(label|class|id)|label[\W_]?id", re.I
+)
 _TARGET_NAME = re.compile(rf"{_CLASS_NAME.pattern}|targets?([\W_]?variable)?|outcome", re.I)
 _ONE_HOT_NAME = re.compile(r"(class|label|target|y)([\W_].+|\d+)", re.I)
+_PERIOD_NAME = re.compile(r"year|month|week|date|time|fold", re.I)
 # Never taken unasked; but beside one of these, `class` is more likely a class of travel.
 _OUTCOME_NAME = re.compile(r"survived|churn|diagnosis|satisfaction|price|species", re.I)
 
@@ -40,8 +43,10 @@ def guess_target(names: list[str], free: list[str], peek: Peek, roles: Roles) ->
         why = f"Several are named like one: {listed(called)}."
     elif not last or not could_be_classes(last):
         why = f"None is named like one, and the last, {free[-1]!r}, {_nature(last)}."
-    elif last.name in (*roles.keep, roles.time) or leaks.is_named_as_key(last.name):
-        why = f"None is named like one, and the last, {last.name!r}, seems not to be."
+    elif last.name in roles.keep:
+        why = f"None is named like one, and the last, {last.name!r}, is kept as a feature."
+    elif last.name == roles.time or _PERIOD_NAME.fullmatch(last.name) or leaks.is_key(last):
+        why = f"None is named like one, and the last, {last.name!r}, looks like an id or a time."
     elif last.missing.mean() > MAX_GAPS and np.count_nonzero(last.missing) > 2:
         why = f"None is named like one, and the last, {last.name!r}, has many gaps."
     elif roles.task == "regress":
@@ -73,7 +78,7 @@ def _rival(
     for name in before:
         if not (column := peek(name)) or leaks.is_row_id(column) is not False:
             continue
-        if name == roles.group or leaks.is_named_as_id(name) or leaks.is_subject(column, last):
+        if name == roles.group or leaks.is_key(column) or leaks.is_subject(column, last):
             subject = column
         elif name in free and not (subject and leaks.counts_visits(column, subject)):
             settled = name in (*roles.keep, roles.time) or _is_coded_feature(column, last)
@@ -126,7 +131,11 @@ def _question(
     columns = [column for name in free if (column := peek(name))]
     classes = [c for c in columns if task != "regress" and could_be_classes(c, FAIRLY_EVEN)]
     numeric = [c for c in columns if c.field.kind == "numeric" and leaks.is_row_id(c) is not True]
-    amounts = [c for c in numeric if c not in classes and len(np.unique(c.known)) > 1]
+    amounts = [
+        c
+        for c in numeric
+        if not (classes and could_be_classes(c, FAIRLY_EVEN)) and len(np.unique(c.known)) > 1
+    ]
     text = f"Which column is the target? {why}"
     if classes:
         shown = [f"{c.name} ({len(np.unique(c.known))} values)" for c in classes]
