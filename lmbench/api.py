@@ -66,7 +66,7 @@ def describe(dataset: Data, *, seed: int = 0, **settings: object) -> dict[str, A
 def _request(dataset: Data | None, seed: int, settings: dict[str, object]) -> RunRequest:
     given = _given(settings)
     if dataset is None or isinstance(dataset, str | PathLike):
-        return RunRequest(dataset and fspath(dataset), seed=seed, settings=given)
+        return RunRequest(None if dataset is None else fspath(dataset), seed=seed, settings=given)
     if isinstance(dataset, tuple) and len(dataset) == 2:
         if "target" in given:
             raise InputError("The target of (X, y) is y: leave out `target`.")

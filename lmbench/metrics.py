@@ -82,7 +82,7 @@ class Metric:
     def __call__(self, predictions: Predictions) -> float | None:
         """None where the metric doesn't apply."""
         value = self.formula(predictions) if predictions.task == self.task else None
-        return value if value is not None and math.isfinite(value) else None
+        return float(value) if value is not None and math.isfinite(value) else None
 
     @property
     def is_share(self) -> bool:

@@ -89,8 +89,8 @@ def run_command(
             print_description(data, split, plain_console())
         return
     messages = plain_console(stderr=True)
-    outcome = run_single(request, messages)
-    record = outcome.record
+    result = run_single(request, messages)
+    record = result.record
     if as_json:
         click.echo(json.dumps(record))
         if record["reason"]:
@@ -98,5 +98,5 @@ def run_command(
         if record["flaw"]:
             messages.print(f"Warning: this run {record['flaw']}.")
     else:
-        print_summary(outcome, out, plain_console())
-    sys.exit(1 if is_trouble(record) or (save and not outcome.trainer) else 0)
+        print_summary(result, out, plain_console())
+    sys.exit(1 if is_trouble(record) or (save and not result.trainer) else 0)

@@ -12,7 +12,7 @@ from lmbench.options import value_text
 from lmbench.results.record import Record, Search, title
 from lmbench.results.store import RECORDS_FILE
 from lmbench.runs.findings import shortfall
-from lmbench.runs.run import Outcome
+from lmbench.runs.run import RunResult
 from lmbench.terminal import cpu_time, printable
 
 Lines = Iterator[tuple[str, str]]
@@ -30,10 +30,10 @@ VERDICTS = {
 IMBALANCE = 2
 
 
-def print_summary(outcome: Outcome, folder: Path, console: Console) -> None:
-    lines = [*_scores(outcome), *_run(outcome.record), ("record", str(folder / RECORDS_FILE))]
+def print_summary(result: RunResult, folder: Path, console: Console) -> None:
+    lines = [*_scores(result), *_run(result.record), ("record", str(folder / RECORDS_FILE))]
     width = max(len(name) for name, _ in lines) + 2
-    console.print(printable(title(outcome.record)), style="bold")
+    console.print(printable(title(result.record)), style="bold")
     for name, text in lines:
         console.print(printable(f"  {name:<{width}}{text}"))
 
@@ -45,20 +45,20 @@ def print_description(dataset: Dataset, split: Split, console: Console) -> None:
         console.print(f"  {printable(line)}")
 
 
-def _scores(outcome: Outcome) -> Lines:
-    record, predictions = outcome.record, outcome.predictions
-    if predictions is None or outcome.dataset is None:
+def _scores(result: RunResult) -> Lines:
+    record, predictions = result.record, result.predictions
+    if predictions is None or result.dataset is None:
         return
     imbalanced = record["task"] != REGRESS and _is_imbalanced(predictions)
     usual = ["rmse", "r2"] if record["task"] == REGRESS else ["accuracy"]
-    first = metric_for(outcome.spec.metric, record["task"]).name
+    first = metric_for(result.spec.metric, record["task"]).name
     for name in dict.fromkeys([first, *usual, *["balanced-accuracy"] * imbalanced]):
         yield f"test {METRICS[name].title}", _score(record, name)
     if imbalanced:
         worst = predictions.recalls.argmin()
         label = predictions.present[worst]
         rows = int((predictions.truth == label).sum())
-        where = f"class {outcome.dataset.classes[label]}, {_count(rows, 'test row')}"
+        where = f"class {result.dataset.classes[label]}, {_count(rows, 'test row')}"
         yield "worst recall", f"{predictions.recalls[worst]:.2%} ({where})"
     if flaw := record["flaw"] or shortfall(record, METRICS[first]):
         yield "warning", f"this run {flaw}"

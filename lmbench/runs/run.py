@@ -33,7 +33,7 @@ COLLAPSE_ROWS = 2000
 
 
 @dataclass(frozen=True)
-class Outcome:
+class RunResult:
     spec: RunSpec
     dataset: Dataset | None
     record: Record
@@ -60,14 +60,14 @@ def carry_out(
     workers: int = 1,
     on_epoch: Callable[[HistoryPoint], None] | None = None,
     on_fit: Callable[[], None] | None = None,
-) -> Outcome:
+) -> RunResult:
     """`search` is that of an earlier run with the same `shared_search`.
 
     `on_fit` is called before each fit: those of a search, and the run's own.
     """
     spec = bind(spec, dataset)
     if reason := _why_skipped(spec, dataset):
-        return Outcome(spec, dataset, unfinished(spec, dataset, "skipped", reason, workers))
+        return RunResult(spec, dataset, unfinished(spec, dataset, "skipped", reason, workers))
     try:
         if spec.trainer:
             TRAINERS[spec.trainer].load()
@@ -75,22 +75,22 @@ def carry_out(
             OPTIMIZERS[str(spec.optimizer)].load()
         with limit_threads(spec.settings["threads"]):
             if dataset is None:
-                outcome = Outcome(spec, None, solve_problem(spec, workers, on_fit or _ignore))
+                result = RunResult(spec, None, solve_problem(spec, workers, on_fit or _ignore))
             else:
                 run = _Run(spec, dataset, workers, on_epoch or _ignore, on_fit or _ignore)
-                outcome = run.searched(search) if is_searched(spec.settings) else run.trained({})
+                result = run.searched(search) if is_searched(spec.settings) else run.trained({})
     except (InputError, DataUnavailable):
         raise
     except CannotSearch as error:
-        return Outcome(spec, dataset, unfinished(spec, dataset, "skipped", str(error), workers))
+        return RunResult(spec, dataset, unfinished(spec, dataset, "skipped", str(error), workers))
     except SystemExit as error:
         reason = f"it called exit({'' if error.code is None else repr(error.code)})"
     except Exception as error:  # a plug-in's fault, say, must not end a sweep
         reason = f"{type(error).__name__}: {error}"
     else:
-        outcome.record["finished_at"] = now()
-        return outcome
-    return Outcome(spec, dataset, unfinished(spec, dataset, "failed", reason, workers))
+        result.record["finished_at"] = now()
+        return result
+    return RunResult(spec, dataset, unfinished(spec, dataset, "failed", reason, workers))
 
 
 def _why_skipped(spec: RunSpec, dataset: Dataset | None) -> str | None:
@@ -113,21 +113,21 @@ class _Run:
     on_epoch: Callable[[HistoryPoint], None]
     on_fit: Callable[[], None]
 
-    def searched(self, shared: Search | None) -> Outcome:
+    def searched(self, shared: Search | None) -> RunResult:
         """A winner that breaks down on all the training rows gives way to the first trial."""
         search = shared or run_search(self.spec, self.dataset, self.on_fit)
         challenge, trials = search.get("challenge"), search["scores"]
         if not (challenge and trials) or challenge["outcome"] == "lost":
-            outcome = self.trained(search["values"])
+            result = self.trained(search["values"])
         else:
-            outcome = self.trained(challenge["values"])
-            if trials[0]["score"] is not None and _broke_down(outcome):
-                search = withdrawn(search, outcome.record["cpu_seconds"] or 0)
-                outcome = self.trained(search["values"])
-        outcome.record["search"] = search
-        return outcome
+            result = self.trained(challenge["values"])
+            if trials[0]["score"] is not None and _broke_down(result):
+                search = withdrawn(search, result.record["cpu_seconds"] or 0)
+                result = self.trained(search["values"])
+        result.record["search"] = search
+        return result
 
-    def trained(self, values: Settings) -> Outcome:
+    def trained(self, values: Settings) -> RunResult:
         spec = self.spec
         settings = with_values(spec, self.dataset, values)
         split = split_of(spec, self.dataset, spec.seed)
@@ -141,7 +141,7 @@ class _Run:
         record["chosen"] = {**values, **hidden, **trainer.chosen}
         note_scores(record, split, final)
         note_outcome(record, trainer, started)
-        return Outcome(spec, self.dataset, record, *((trainer, split, final) if final else ()))
+        return RunResult(spec, self.dataset, record, *((trainer, split, final) if final else ()))
 
     def _watch(
         self, trainer: Trainer, split: Split, history: list[HistoryPoint]
@@ -171,9 +171,9 @@ def _with_fewer_test_rows(split: Split) -> Split:
     return replace(split, x_test=split.x_test[rows], y_test=split.y_test[rows], w_test=weights)
 
 
-def _broke_down(outcome: Outcome) -> bool:
+def _broke_down(result: RunResult) -> bool:
     """Judged on training rows alone."""
-    if outcome.trainer is None:
+    if result.trainer is None:
         return True
-    rows = outcome.trainer.rows.sample(COLLAPSE_ROWS)
-    return bool(rows.n_classes and np.ptp(outcome.trainer.scores(rows.x).argmax(axis=1)) == 0)
+    rows = result.trainer.rows.sample(COLLAPSE_ROWS)
+    return bool(rows.n_classes and np.ptp(result.trainer.scores(rows.x).argmax(axis=1)) == 0)

@@ -26,7 +26,7 @@ from lmbench.runs.candidates import count_trials
 from lmbench.runs.model import Model
 from lmbench.runs.model_file import check_destination, save_model
 from lmbench.runs.plugins import activate, read_plugin
-from lmbench.runs.run import Outcome, carry_out
+from lmbench.runs.run import RunResult, carry_out
 from lmbench.runs.settings import COMMON, DEFAULT_TRIALS, parse_settings, reading_of
 from lmbench.runs.spec import (
     RunSpec,
@@ -61,7 +61,7 @@ class RunRequest:
     save: Path | None = None
 
 
-def run_single(request: RunRequest, messages: Console) -> Outcome:
+def run_single(request: RunRequest, messages: Console) -> RunResult:
     with redirect_stdout(sys.stderr):  # a plug-in may print, and `--json` owns standard output
         activate([read_plugin(path) for path in request.plugins])
         spec = _spec_of(request)
@@ -76,12 +76,12 @@ def run_single(request: RunRequest, messages: Console) -> Outcome:
             describe_data(dataset, messages)
         with progress_line(messages) as show:
             progress = _Progress(spec, show)
-            outcome = carry_out(spec, dataset, on_epoch=progress.epoch, on_fit=progress.fit)
+            result = carry_out(spec, dataset, on_epoch=progress.epoch, on_fit=progress.fit)
     if store:
-        _keep(store, outcome.record, dataset, messages)
+        _keep(store, result.record, dataset, messages)
     if request.save:
-        _save(request.save, outcome, messages)
-    return outcome
+        _save(request.save, result, messages)
+    return result
 
 
 def understand(request: RunRequest) -> tuple[Dataset, Split]:
@@ -173,16 +173,16 @@ def _check_model_path(path: Path, store: Store | None) -> None:
     check_destination(path.expanduser())
 
 
-def _save(path: Path, outcome: Outcome, messages: Console) -> None:
-    dataset, split, trainer = outcome.dataset, outcome.split, outcome.trainer
+def _save(path: Path, result: RunResult, messages: Console) -> None:
+    dataset, split, trainer = result.dataset, result.split, result.trainer
     if not (dataset and split and trainer):
         messages.print(
-            f"Nothing was saved to {path}: the run's status is {outcome.record['status']}."
+            f"Nothing was saved to {path}: the run's status is {result.record['status']}."
         )
         return
     weights = trainer.predictor(), trainer.log_probabilities
     save_model(
-        path.expanduser(), Model(dataset.schema, split.preprocessor, *weights, outcome.record)
+        path.expanduser(), Model(dataset.schema, split.preprocessor, *weights, result.record)
     )
     command = shlex.join(["lmbench", "predict", str(path), "FILE"])
     messages.print(f"Saved the model to {path}. Use it with: {command}")

@@ -139,7 +139,8 @@ class Timed:
         first = last = None
         try:
             if self.scored_untrained:
-                yield (first := (last := self._checkpoint(None)))
+                first = last = self._checkpoint(None)
+                yield first
             stages, going = self._stages(), True
             while going:
                 with np.errstate(all="ignore"), self.budget.running():
@@ -148,7 +149,9 @@ class Timed:
                         going = next(stages, False)
                 reached = self._checkpoint(first)
                 first = first or reached
-                if not last or (reached.epoch, reached.train_loss) != (last.epoch, last.train_loss):
+                # The end is no new point if nothing has changed since the last one.
+                state = reached.epoch, reached.train_loss
+                if going or not last or state != (last.epoch, last.train_loss):
                     yield (last := reached)
         except FloatingPointError as error:
             self.note_divergence(error)

@@ -32,7 +32,7 @@ class Training(Timed):
         self._starts = starts
         self._settings = settings
         self._streams = rng.spawn(len(starts))
-        self._stops: dict[Optimizer, Stop] = {}
+        self._stops: dict[Optimizer, str] = {}
         self.optimizers: list[Optimizer] = []
 
     @property
@@ -54,7 +54,7 @@ class Training(Timed):
             finally:
                 self.epochs = max(member.epochs for member in self.optimizers)
             if len(self._stops) == len(self.optimizers):
-                raise max(self._stops.values(), key=lambda stop: stop.status == "stalled")
+                raise Stop("stalled" if "stalled" in self._stops.values() else "converged")
             if not in_budget:
                 return
 
@@ -70,7 +70,7 @@ class Training(Timed):
                 try:
                     member.step(progress)
                 except Stop as stop:
-                    self._stops[member] = stop
+                    self._stops[member] = stop.status
             if progress is not None and progress >= until_share:
                 break
         return True
