@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from lmbench.cli.options import asked_settings, shared_options
+from lmbench.environment import use_thread_variables
 from lmbench.sweeps.request import SweepRequest
 
 if TYPE_CHECKING:
@@ -87,6 +88,7 @@ def sweep_command(
     """
     from lmbench.sweeps.process import WorkerProcess
 
+    use_thread_variables()
     first_worker = None
     if not (dry_run or scheduler):
         # It imports the numerical libraries while this process does.

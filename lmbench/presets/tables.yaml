@@ -8,12 +8,13 @@ datasets:
    pc1, bank-marketing, banknote-authentication, blood-transfusion-service-center,
    first-order-theorem-proving, ilpd, phoneme, qsar-biodeg, wall-robot-navigation, semeion, wdbc]
 pairs:
-  [hinge/lm, ce/lm, ce/sgd, ce/adamw, ce/muon, ce/soap, ce/schedule-free, ce/kfac, ce/lbfgs]
+  [hinge/lm, ce/lm, hinge/sgd, hinge/adamw, hinge/muon, hinge/soap, hinge/schedule-free, ce/kfac,
+   hinge/lbfgs]
 seeds: 5
 
 groups:
   - label: defaults
-    ladder: &ladder [3, 12, 48]
+    ladder: &ladder [2.5, 10, 40]
   - label: tuned
     ladder: *ladder
     trials: 8

@@ -71,6 +71,8 @@ class ClusterPool(Pool):
         self._client.subscribe_topic(self._topic, lambda e: self._last_started.update([e[1]]))
 
     def fill(self, agenda: Agenda) -> None:
+        if self._client.status != "running":
+            raise self._lost()
         self._recount()
         while len(self.pending) < RUNS_AHEAD * max(self.size, 1) and (job := agenda.take(0)):
             self._submit(job)
@@ -87,9 +89,7 @@ class ClusterPool(Pool):
         except InputError:
             raise
         except (CancelledError, OSError) as error:
-            raise ConnectionError(
-                f"Lost the scheduler at {self._address}. Run the same command to resume."
-            ) from error
+            raise self._lost() from error
         except distributed.KilledWorker:
             if job is not self._alone:
                 self._suspects.append(job)
@@ -116,10 +116,15 @@ class ClusterPool(Pool):
         )
         self.watch(future, job)
 
+    def _lost(self) -> ConnectionError:
+        return ConnectionError(
+            f"Lost the scheduler at {self._address}. Run the same command to resume."
+        )
+
     def _recount(self) -> None:
         if time.monotonic() - self._counted_at >= RECOUNT_SECONDS:
             with suppress(OSError):  # a lost scheduler shows when the runs are collected
-                self.size = len(self._client.nthreads())
+                self.size = len(self._client.nthreads(callback_timeout=RECOUNT_SECONDS))
             self._counted_at = time.monotonic()
 
     def _count_matching_workers(self) -> int:

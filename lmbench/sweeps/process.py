@@ -17,6 +17,7 @@ import time
 from contextlib import suppress
 from typing import IO, TYPE_CHECKING, Any
 
+from lmbench.environment import thread_variables
 from lmbench.sweeps.watchdog import Watchdog
 
 if TYPE_CHECKING:
@@ -40,7 +41,19 @@ class WorkerProcess:
     def __init__(self) -> None:
         self._lock = threading.Lock()  # `close` may come from another thread
         self._is_closed = False
-        self._start()
+        self._start(threads=1)
+
+    def _start(self, threads: int) -> None:
+        self._threads = threads
+        self._is_ready = False
+        self._held: Dataset | None = None
+        self._process = subprocess.Popen(
+            [sys.executable, "-P", "-c", f"from {__name__} import serve; serve()"],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            env={**os.environ, **thread_variables(threads), "PYTHONPATH": _import_path()},
+            start_new_session=True,  # the sweep takes Ctrl-C, and ends its workers
+        )
 
     def perform(self, order: Order, dataset: Dataset | None) -> Reply:
         try:
@@ -57,9 +70,10 @@ class WorkerProcess:
         with self._lock:
             if self._is_closed:
                 raise RunLost("The sweep was stopped.")
-            if self._process.poll() is not None:
+            threads = order.spec.settings["threads"]  # some libraries learn it only as they load
+            if self._process.poll() is not None or threads != self._threads:
                 self._end()
-                self._start()
+                self._start(threads)
         with Watchdog(self._process.pid, order.limits, self._kill) as watchdog:
             try:
                 if not self._is_ready:
@@ -73,18 +87,6 @@ class WorkerProcess:
                 with self._lock:
                     code = self._end()
         raise RunLost(watchdog.verdict) if watchdog.verdict else _Died(_cause_of_death(code))
-
-    def _start(self) -> None:
-        self._is_ready = False
-        self._held: Dataset | None = None
-        self._process = subprocess.Popen(
-            [sys.executable, "-P", "-c", f"from {__name__} import serve; serve()"],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            # OpenBLAS's idle threads spin after it loads, and would be on a short run's clock.
-            env={"OPENBLAS_NUM_THREADS": "1", **os.environ, "PYTHONPATH": _import_path()},
-            start_new_session=True,  # the sweep takes Ctrl-C, and ends its workers
-        )
 
     def _receive(self) -> Any:
         assert self._process.stdout

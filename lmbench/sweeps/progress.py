@@ -19,8 +19,11 @@ def _likenesses(job: Job) -> _Likenesses:
     """Groups of runs whose estimates are wrong alike, from the closest to the widest."""
     spec = job.spec
     searches = job.search is None and not (spec.shared_search and spec.seed)
-    manner = spec.entrant, searches and spec.settings.get("trials")
-    return (id(spec.settings), searches), (job.dataset, manner), manner, job.dataset, "all"
+    # A time budget says nearly all of a run's time, and a number of epochs little.
+    is_timed = spec.settings["epochs"] == "unlimited"
+    manner = spec.entrant, is_timed, searches and spec.settings.get("trials")
+    cell = id(spec.settings), searches  # the seeds of one run share their settings
+    return cell, (job.dataset, manner), manner, (job.dataset, is_timed), is_timed
 
 
 class Forecast:
@@ -35,8 +38,8 @@ class Forecast:
             self._left[self._groups[job.key]] += job.seconds
 
     @property
-    def work_done(self) -> float:
-        return self._taken["all"]
+    def has_evidence(self) -> bool:
+        return bool(self._taken)
 
     def note(self, job: Job, seconds: float | None) -> None:
         groups = self._groups[job.key]
@@ -75,7 +78,7 @@ class SweepProgress:
             self._done += 1
             self.troubled += [outcome.record] if is_trouble(outcome.record) else []
             self._forecast.note(outcome.job, outcome.seconds)
-        if self._forecast.work_done and now - self._forecast_at >= FORECAST_EVERY_SECONDS:
+        if self._forecast.has_evidence and now - self._forecast_at >= FORECAST_EVERY_SECONDS:
             self._end, self._forecast_at = now + self._seconds_left(now), now
         parts = [f"{self._done:,} of {self._total:,} runs"]
         parts += [f"{len(self.troubled):,} diverged or failed"] if self.troubled else []
@@ -94,12 +97,12 @@ class SweepProgress:
         return max(longest, (self._forecast.work_left() - sum(spent)) / max(self._pool.size, 1))
 
     def _running(self, now: float) -> str:
-        oldest_first = sorted(self._since, key=self._since.__getitem__)
-        names = [
-            f"{job.title} ({duration(now - self._since[job])})"
-            for job in oldest_first[:MOST_RUNS_NAMED]
-        ]
-        names += [f"{more} more"] if (more := len(oldest_first) - len(names)) else []
         if not self._pool.size:
             return ". Waiting for workers to join"
+        oldest_first = sorted(self._since.items(), key=lambda item: item[1])
+        names = [
+            job.title + (f" ({duration(now - since)})" if now - since >= 1 else "")
+            for job, since in oldest_first[:MOST_RUNS_NAMED]
+        ]
+        names += [f"{more} more"] if (more := len(oldest_first) - len(names)) else []
         return f". Running {'; '.join(names)}" if names else ""
