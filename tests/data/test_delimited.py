@@ -19,6 +19,7 @@ WORDS = {
     "french": (["a", "b"], ["café", "thé"], "cp1252"),
     "swedish": (["längd", "ort"], ["Malmö", "Växjö", "Århus", "Tromsø"], "cp1252"),
     "units": (["°C", "price in €"], ["5 µm", "£7", "it’s"], "cp1252"),
+    "euros": (["a", "b"], ["€5.20", "7 €"], "cp1252"),
     "russian": (["длина", "вид"], ["кошка", "собака"], "cp1251"),
     "russian labels": (["a", "b"], ["да", "нет"], "cp1251"),
     "chinese": (["长度", "种类"], ["猫", "狗"], "utf-8"),
@@ -81,7 +82,7 @@ def test_an_empty_column_keeps_its_place_under_no_header():
 @pytest.mark.parametrize("seed", range(5))
 def test_pieces_of_any_size_agree_with_pythons_csv(monkeypatch, separator, seed):
     rng = random.Random(seed)
-    words = ["a", "b c", 'say "x"', "1,5", "p;q", "two\nlines", "é", "", "t\tu"]
+    words = ["a", "b c", 'say, "x"; "y"', "1,5", "p;q", "two\nlines", "é", "", "t\tu"]
     rows = [[str(i), rng.choice(words), rng.choice(words), str(i % 2)] for i in range(150)]
     csv.writer(text := io.StringIO(), delimiter=separator).writerows([list("nxyk"), *rows])
     monkeypatch.setattr(delimited, "PIECE", rng.randint(60, 400))

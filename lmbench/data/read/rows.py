@@ -38,8 +38,10 @@ class Dialect:
             while one * 2 in text:
                 text = text.replace(one * 2, one)
             text = text.replace(b"\n" + one, b"\n").replace(one + b"\n", b"\n").removeprefix(one)
-        if quote and quote in text:  # Arrow sees a quote only at the very start of a field
-            text = re.sub(re.escape(one) + b" +" + quote, one + quote, text)
+        # Arrow sees a quote only at the very start of a field.
+        if quote and quote in text and re.search(re.escape(one) + b" +" + quote, text):
+            cell = b'(?<![^%s\\n]) *+("(?:[^"]++|"")*+"?)'.replace(b'"', quote) % re.escape(one)
+            text = re.sub(cell, rb"\1", text)
         return text
 
 
@@ -53,7 +55,7 @@ def cut_blocks(blocks: Iterable[bytes], dialect: Dialect, width: int, line: int)
     """The rows of each block, from `line` on. A quoted cell may run on into the next block."""
     rest = b""
     for block in blocks:
-        text = rest + dialect.tidied(block)
+        text = dialect.tidied(rest + block)
         if dialect.separator == "\t" and b'"' in text and _each_line_is_a_row(text, width):
             # Many programs write tabs and never quote, so a quote may be part of the text.
             end, grid = len(text), cut(text, Dialect("\t", quote=""), width, line)

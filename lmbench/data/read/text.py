@@ -44,13 +44,11 @@ class Text:
 
 
 def find_encoding(path: Path) -> str:
-    # The library ranks text that is rich in symbols, such as "5 €" or "≥5", below its own
-    # misreadings. So it may reject none, and valid UTF-8 goes first.
+    # The library expects prose: it takes a table's punctuation, or "≥5", for a sign of misreading.
+    # So it sees no separators and may reject nothing, and valid UTF-8 goes first.
+    sample = _first_lines_beyond_ascii(path).translate(bytes.maketrans(b",;.|-", b"     "))
     matches = charset_normalizer.from_bytes(
-        _first_lines_beyond_ascii(path),
-        cp_isolation=ENCODINGS,
-        threshold=math.inf,
-        preemptive_behaviour=False,
+        sample, cp_isolation=ENCODINGS, threshold=math.inf, preemptive_behaviour=False
     )
     ranked = [(m.encoding != "utf_8", m.chaos, ENCODINGS.index(m.encoding)) for m in matches]
     return ENCODINGS[min(ranked)[-1]] if ranked else "utf_8"
