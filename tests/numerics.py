@@ -27,18 +27,48 @@ def blobs(n_rows=60, n_features=4, n_classes=3, spread=1.0, seed=0, dtype="float
     return (features - features.mean(axis=0)).astype(dtype), labels
 
 
-def small_objective(loss="hinge", hidden=(5, 4), l2=0.01, seed=0, **shape):
+def small_objective(
+    loss="hinge", hidden=(5, 4), l2=0.01, seed=0, activation="relu", row_weights=None, **shape
+):
     """An objective, and random weights at which some margins are met and some are not."""
     features, labels = blobs(**{"n_rows": 12, "seed": seed, **shape})
-    network = Network(features.shape[1], hidden, labels.max() + 1)
-    objective = NetworkObjective(network, LOSSES[loss](settings_for(loss)), l2, features, labels)
+    n_outputs = labels.max() + 1
+    if LOSSES[loss].task == "regress":
+        labels, n_outputs = labels - 0.9, 1
+    network = Network(features.shape[1], hidden, n_outputs, activation)
+    objective = NetworkObjective(
+        network, LOSSES[loss](settings_for(loss)), l2, features, labels, None, row_weights
+    )
     return objective, 0.6 * np.random.default_rng([seed, 1]).normal(size=network.n_parameters)
 
 
-def fit_on(features, labels, loss="hinge", optimizer="lm", seed=0, n_classes=None, **asked):
+def fit_on(
+    features,
+    labels,
+    loss="hinge",
+    optimizer="lm",
+    seed=0,
+    n_classes=None,
+    row_weights=None,
+    **asked,
+):
     settings = settings_for(loss, optimizer, **asked)
-    n_classes = n_classes or labels.max() + 1
-    return Fit(LOSSES[loss], OPTIMIZERS[optimizer], settings, seed, features, labels, n_classes)
+    if n_classes is None:
+        n_classes = labels.max() + 1 if LOSSES[loss].task == "classify" else 0
+    return Fit(
+        LOSSES[loss],
+        OPTIMIZERS[optimizer],
+        settings,
+        seed,
+        features,
+        labels,
+        n_classes,
+        row_weights,
+    )
+
+
+def accuracy(fit, features, labels):
+    return np.mean(fit.predictor().scores(features).argmax(axis=1) == labels)
 
 
 def start(optimizer, objective, weights, **asked):

@@ -68,6 +68,11 @@ class Linearisation(Protocol):
         """JᵀJ: a new P × P array."""
 
 
+class BatchLinearisation(Linearisation, Protocol):
+    def squares_at(self, weights: Array, /) -> float:
+        """‖r‖² of the same residuals at other weights."""
+
+
 class Objective(Protocol):
     n_rows: int
     n_parameters: int
@@ -98,13 +103,14 @@ class Objective(Protocol):
         """The gradient with the mean taken over `rows`, as a new array.
 
         Examples whose loss is below `skip` times Σloss²/Σloss, the size of the losses that make
-        up most of the sum, count as having none.
+        up most of the sum, count as having none. With a `skip`, a row that has had none twice
+        running is taken to have none at its next one to three visits, and is not scored.
         """
 
     def linearise(self, weights: Array) -> Linearisation:
         """All rows, with one row of J for each residual."""
 
-    def linearise_batch(self, weights: Array, rows: Array, skip: float = 0.0) -> Linearisation:
+    def linearise_batch(self, weights: Array, rows: Array, skip: float = 0.0) -> BatchLinearisation:
         """One row of J for each example, whose residual is the root of its loss."""
 
     def metric(

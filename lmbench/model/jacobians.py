@@ -6,7 +6,7 @@ derivative d by the layer's output. With those as the rows of A and D, summing o
     JJᵀ = Σ (AAᵀ) ∘ (DDᵀ)        Jᵀu = Aᵀ(u ∘ D)        Jv = Σ row sums of (AV) ∘ D
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cached_property
 
 import numpy as np
@@ -53,6 +53,19 @@ class RowJacobian:
         n_rows = len(self.residuals)
         inputs = self.network.each_input(self.inputs, n_rows)
         return zip(inputs, self.network.each_delta(self.deltas, n_rows), strict=True)
+
+
+class BatchJacobian(RowJacobian):
+    def __init__(
+        self,
+        network: Network,
+        inputs: Array,
+        deltas: Array,
+        residuals: Array,
+        squares_at: Callable[[Array], float],
+    ) -> None:
+        super().__init__(network, inputs, deltas, residuals)
+        self.squares_at = squares_at
 
 
 class ExampleJacobian:

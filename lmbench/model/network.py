@@ -82,8 +82,8 @@ class Network:
 
     def root_rows(
         self, weights: Array, inputs: Array, losses: Array, derivatives: Array, examples: Array
-    ) -> tuple[Array, Array, Array]:
-        """The stacked inputs and D, and the residuals √loss, of some of the examples."""
+    ) -> tuple[Array, Array, Array, Array]:
+        """Those of the examples that have a loss, with their stacked inputs and D, and √loss."""
         losses = np.ascontiguousarray(losses, weights.dtype)
         derivatives = np.ascontiguousarray(derivatives, weights.dtype)
         return passes.root_rows(

@@ -8,8 +8,8 @@ import numpy as np
 from scipy.linalg import get_blas_funcs
 
 from lmbench.model.interfaces import Array, Linearisation
-from lmbench.model.jacobians import ExampleJacobian, RowJacobian
-from lmbench.model.kernels import passes
+from lmbench.model.jacobians import BatchJacobian, ExampleJacobian, RowJacobian
+from lmbench.model.kernels import passes, skipping
 from lmbench.model.losses import Loss, Residuals
 from lmbench.model.network import Network, as_features, chunks
 from lmbench.model.whitening import SAMPLE_ROWS, Whitening
@@ -46,6 +46,7 @@ class NetworkObjective:
         self.features = as_features(features, features.dtype)
         self.labels = labels
         self._places = np.arange(len(labels)) if subset is None else subset
+        self._idleness = np.zeros((len(labels), 2), np.int8)
         self.row_weights = None
         if row_weights is not None:
             self.row_weights = (row_weights / row_weights.mean()).astype(features.dtype)
@@ -64,10 +65,9 @@ class NetworkObjective:
 
     def value(self, weights: Array, rows: Array | None = None) -> float:
         n_rows = self.n_rows if rows is None else len(rows)
-        total = 0.0
-        for span in chunks(n_rows):
-            chunk = span if rows is None else rows[span]
-            total += _total(self._evaluate(self._forward(weights, chunk)[1], chunk)[0])
+        total = sum(
+            self._sum_losses(weights, s if rows is None else rows[s]) for s in chunks(n_rows)
+        )
         return total / n_rows + self._penalty(weights)
 
     def value_and_gradient(self, weights: Array) -> tuple[float, Array]:
@@ -79,7 +79,7 @@ class NetworkObjective:
         return total / self.n_rows + self._penalty(weights), gradient
 
     def gradient(self, weights: Array, rows: Array, skip: float = 0.0) -> Array:
-        gradient = self._sum_gradients(weights, rows, skip, 1 / len(rows))[1]
+        gradient = self._sum_gradients(weights, self._due(rows, skip), skip, 1 / len(rows))[1]
         return self._add_multiple(weights, gradient, a=2 * self.l2) if self.l2 else gradient
 
     def batch(self, weights: Array, rows: Array) -> NetworkBatch:
@@ -119,12 +119,17 @@ class NetworkObjective:
             return RowJacobian(self.network, inputs, deltas, values[:, 0])
         return ExampleJacobian(self.network, weights, inputs, Residuals(values, slopes))
 
-    def linearise_batch(self, weights: Array, rows: Array, skip: float = 0.0) -> Linearisation:
+    def linearise_batch(self, weights: Array, rows: Array, skip: float = 0.0) -> BatchJacobian:
+        rows = self._due(rows, skip)
         inputs, scores = self._forward(weights, rows)
         losses, derivatives = self._evaluate(scores, rows)
         active = self._active(losses, rows, skip)
-        parts = self.network.root_rows(weights, inputs, losses, derivatives, active)
-        return RowJacobian(self.network, *parts)
+        kept, inputs, deltas, roots = self.network.root_rows(
+            weights, inputs, losses, derivatives, active
+        )
+        return BatchJacobian(
+            self.network, inputs, deltas, roots, lambda at: self._sum_losses(at, rows[kept])
+        )
 
     def metric(
         self, weights: Array, rng: np.random.Generator, previous: Whitening | None = None
@@ -152,7 +157,19 @@ class NetworkObjective:
     def _active(self, losses: Array, rows: Array | slice, skip: float) -> Array:
         # Unweighted, or all the rows of a lightly weighted class would be skipped.
         [sizes] = self._weighted(rows, -1, losses)
-        return passes.active_examples(np.ascontiguousarray(sizes, self.features.dtype), float(skip))
+        sizes = np.ascontiguousarray(sizes, self.features.dtype)
+        active = skipping.active_examples(sizes, float(skip))
+        if skip:
+            skipping.note_activity(self._idleness, rows, active)
+        return active
+
+    def _due(self, rows: Array, skip: float) -> Array:
+        if not skip:
+            return rows
+        return skipping.due_rows(self._idleness, np.ascontiguousarray(rows, np.intp))
+
+    def _sum_losses(self, weights: Array, rows: Array | slice) -> float:
+        return _total(self._evaluate(self._forward(weights, rows)[1], rows)[0])
 
     def _penalty(self, weights: Array) -> float:
         return self.l2 * float(weights @ weights)

@@ -6,7 +6,7 @@ multiplied on the left by
 
     M = gain · floor·(C + floor·I)⁻¹
 
-where the floor is C's mean eigenvalue, and the gain keeps the mean of aᵀMa at that of
+where the floor is a share of C's mean eigenvalue, and the gain keeps the mean of aᵀMa at that of
 aᵀa, so that step sizes keep their meaning. In a wide layer only the strongest directions are
 shrunk, each by the root of the factor by which its variance exceeds the weakest one's.
 """
@@ -14,13 +14,16 @@ shrunk, each by the root of the factor by which its variance exceeds the weakest
 from typing import NamedTuple
 
 import numpy as np
+from scipy.linalg import get_lapack_funcs
 
 from lmbench.model.interfaces import Array
 from lmbench.model.kernels import gram
 from lmbench.model.network import Network
 
-SAMPLE_ROWS = 496
-WIDEST_DENSE = 64
+SAMPLE_ROWS = 240
+WIDEST_DENSE = 128
+# As shares of the mean eigenvalue. Data are often far worse conditioned than hidden layers.
+DATA_FLOOR, HIDDEN_FLOOR = 0.1, 1.0
 RANK = 24
 
 
@@ -32,13 +35,15 @@ class Factor(NamedTuple):
     entries: Array
 
 
-def _dense(inputs: Array) -> Factor:
-    moment = inputs.T @ inputs
-    total = moment.trace()
-    floor = total / len(moment)
-    shrink = floor * np.linalg.inv(moment + floor * np.eye(len(moment), dtype=moment.dtype))
-    gain = float(total / np.vdot(shrink, moment))
-    return Factor(gain, 0, gain * shrink.ravel())
+def _dense(inputs: Array, floor: float) -> Factor:
+    size, moment = inputs.shape[1], inputs.T @ inputs
+    moment *= size / moment.trace()
+    moment.reshape(-1)[:: size + 1] += floor
+    cholesky, invert = get_lapack_funcs(("potrf", "trtri"), dtype=moment.dtype)
+    root = invert(cholesky(moment.T, overwrite_a=True)[0], overwrite_c=True)[0]
+    inverse = root @ root.T
+    factor = size / (size - floor * float(inverse.trace()))
+    return Factor(factor / floor, 0, factor * inverse.ravel())
 
 
 def _low_rank(inputs: Array) -> Factor:
@@ -53,13 +58,19 @@ def _low_rank(inputs: Array) -> Factor:
     return Factor(float(gain), RANK, np.append(gain, basis @ (axes * np.sqrt(cut))))
 
 
+def _fit(inputs: Array, floor: float) -> Factor:
+    return _dense(inputs, floor) if inputs.shape[1] <= WIDEST_DENSE else _low_rank(inputs)
+
+
 class Whitening:
     def __init__(self, network: Network, inputs: list[Array], previous: "Whitening | None") -> None:
         self.network = network
         # The first layer's inputs are the data, which training doesn't change.
         kept = previous.factors[:1] if previous else []
         self.factors: list[Factor] = kept + [
-            _dense(a) if a.shape[1] <= WIDEST_DENSE else _low_rank(a) for a in inputs[len(kept) :]
+            _fit(a, HIDDEN_FLOOR if index else DATA_FLOOR)
+            for index, a in enumerate(inputs)
+            if index >= len(kept)
         ]
         gains, ranks, entries = zip(*self.factors, strict=True)
         self.largest_eigenvalue = max(gains)

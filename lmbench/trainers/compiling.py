@@ -12,6 +12,7 @@ from lmbench.files import cache_folder
 from lmbench.model.losses import Hinge
 from lmbench.model.network import Network
 from lmbench.model.objective import NetworkObjective
+from lmbench.optimizers.lm.solvers import conjugate_gradients
 
 
 class _Announcement(event.Listener):
@@ -46,5 +47,6 @@ def _call_each(dtype: np.dtype) -> None:
     jacobian.times(objective.gradient(weights, rows))
     metric = objective.metric(weights, rng)
     metric.multiply(weights)
-    objective.linearise_batch(weights, rows).gram(metric)
+    batch = objective.linearise_batch(weights, rows, skip=0.1)
+    conjugate_gradients(batch.gram(metric), 1.0, batch.residuals, 1, 0.1)
     jacobian.gram()

@@ -19,10 +19,10 @@ from lmbench.trainers.regularisation import count_directions, default_l2
 
 
 def why_incompatible(
-    loss: type[Loss], optimizer: type[Optimizer], settings: Settings | None = None
+    loss: type[Loss], optimizer: type[Optimizer], settings: Settings
 ) -> str | None:
     if issubclass(optimizer, LevenbergMarquardt) and not loss.has_residuals():
-        if settings and settings["batch_size"] == "full":
+        if settings["batch_size"] == "full":
             return "full-batch LM needs residuals, and the loss defines none"
         if can_be_negative(loss):
             return "LM takes the root of the loss, which can be negative"
@@ -57,7 +57,7 @@ class Fit:
         self.parts = make_parts(strategy, labels)
         n_outputs = max(1, n_classes) if strategy == "joint" else 2
         self.network = Network(
-            features.shape[1], settings["hidden"], n_outputs, settings.get("activation", "relu")
+            features.shape[1], settings["hidden"], n_outputs, settings["activation"]
         )
         self.n_parameters = self.network.n_parameters * len(self.parts)
         self.loss = loss(settings)
@@ -87,8 +87,6 @@ class Fit:
         classes = [part.classes for part in self.parts]
         members = list(zip(classes, self.training.weights, strict=True))
         return Predictor(self.network, self.n_classes, members)
-
-    classifier = predictor
 
     def chosen(self) -> dict[str, Any]:
         """What `auto` came to; in an ensemble, for the member with the most rows."""

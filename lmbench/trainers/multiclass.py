@@ -72,6 +72,3 @@ class Predictor:
     def _outputs(self, weights: Array, features: Array) -> Array:
         load_kernels(weights.dtype)
         return self.network.scores(weights, features).astype(np.float64)
-
-    def accuracy(self, features: Array, labels: Array) -> float:
-        return float(np.count_nonzero(self.scores(features).argmax(axis=1) == labels) / len(labels))

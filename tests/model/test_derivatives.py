@@ -8,7 +8,13 @@ from sklearn.neural_network import MLPClassifier
 from lmbench.model.jacobians import ExampleJacobian, RowJacobian
 from lmbench.model.network import CHUNK_ROWS
 from lmbench.model.problems import PROBLEMS
-from tests.numerics import CLASS_LOSSES, dense_jacobian, differences, small_objective
+from tests.numerics import (
+    BUILT_IN_LOSSES,
+    CLASS_LOSSES,
+    dense_jacobian,
+    differences,
+    small_objective,
+)
 
 CLOSE = {"rtol": 1e-5, "atol": 1e-6}
 
@@ -30,10 +36,12 @@ def as_matrix(metric, size):
     return columns
 
 
-@pytest.mark.parametrize("hidden", [(), (5,), (5, 4, 3)])
-@pytest.mark.parametrize("loss", CLASS_LOSSES)
-def test_gradients_and_jacobian_products(loss, hidden):
-    objective, w = small_objective(loss, hidden)
+@pytest.mark.parametrize(
+    ("hidden", "activation"), [((), "relu"), ((5,), "relu"), ((5, 4, 3), "relu"), ((5, 4), "tanh")]
+)
+@pytest.mark.parametrize("loss", BUILT_IN_LOSSES)
+def test_gradients_and_jacobian_products(loss, hidden, activation):
+    objective, w = small_objective(loss, hidden, activation=activation, n_rows=19)
     value, gradient = objective.value_and_gradient(w)
     assert value == pytest.approx(objective.value(w))
     assert_allclose(gradient, differences(objective.value, w), **CLOSE)
@@ -96,7 +104,44 @@ def test_skipping_leaves_out_the_small_losses_alone():
     assert_allclose(objective.gradient(w, rows, skip=0.5), expected, **CLOSE)
 
 
-@pytest.mark.parametrize("n_features", [4, 70], ids=["dense", "low rank"])
+def test_rows_without_a_loss_sit_out_ever_more_visits_and_come_back_when_they_have_one():
+    objective, w = small_objective(hidden=(), l2=0)
+    rows, scored = np.arange(objective.n_rows), []
+    evaluate = objective.loss.evaluate
+
+    def only_row_0_has_a_loss(scores, labels):
+        scored.append(len(labels))
+        losses, derivatives = evaluate(scores, labels)
+        return np.eye(len(losses))[0] + (len(scored) > 11), derivatives
+
+    objective.loss.evaluate = only_row_0_has_a_loss
+    for _ in range(14):
+        objective.gradient(w, rows, skip=0.1)
+    assert scored == [12, 12, 1, 12, 1, 1, 12, 1, 1, 1, 12, 1, 1, 1]
+    for skip in (0, 0.1, 0.1):
+        objective.gradient(w, rows, skip)
+    assert scored[-3:] == [12, 12, 12]
+
+
+@pytest.mark.parametrize("loss", ["hinge", "ce", "mse"])
+def test_a_batch_shows_each_layer_and_samples_the_gauss_newton_curvature(loss):
+    objective, w = small_objective(loss)
+    rows = np.array([5, 1, 8])
+    batch = objective.batch(w, rows)
+    assert batch.value == pytest.approx(objective.value(w, rows))
+    assert_allclose(batch.gradient, differences(lambda at: objective.value(at, rows), w), **CLOSE)
+    blocks = objective.layers(batch.gradient - 2 * objective.l2 * w)
+    for a, d, block in zip(batch.inputs, batch.deltas, blocks, strict=True):
+        assert_allclose(a.T @ d / 3, block, **CLOSE)
+
+    scores, label = objective.network.scores(w, objective.features)[5], objective.labels[[5]]
+    hessian = differences(lambda z: objective.loss.evaluate(z[None], label)[1][0], scores)
+    same_row = objective.batch(w, np.full(20_000, 5))
+    sample = same_row.curvature_deltas(np.random.default_rng(0))[-1]
+    assert_allclose(sample.T @ sample / len(sample), hessian, atol=0.04 * hessian.max())
+
+
+@pytest.mark.parametrize("n_features", [4, 140], ids=["dense", "low rank"])
 def test_the_metric_is_positive_definite_and_enters_the_gram_matrix(n_features):
     objective, w = small_objective(hidden=(3,), n_features=n_features, n_rows=40)
     metric = objective.metric(w, np.random.default_rng(0))

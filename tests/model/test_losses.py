@@ -1,11 +1,11 @@
 import numpy as np
 import pytest
-from scipy.special import expit, logit
+from scipy.special import expit, huber, logit
 from sklearn.metrics import log_loss
 
 from lmbench.model.checks import find_fault
-from lmbench.model.losses import LOSSES
-from tests.numerics import CLASS_LOSSES, settings_for
+from lmbench.model.losses import LOSSES, Loss
+from tests.numerics import BUILT_IN_LOSSES, CLASS_LOSSES, settings_for
 
 
 def loss_of(name, scores, label, **asked):
@@ -49,7 +49,7 @@ def test_cross_entropy_is_exact_for_a_confident_mistake():
     assert loss_of("ce", [0, 1000], 0) == 1000
 
 
-@pytest.mark.parametrize("name", CLASS_LOSSES)
+@pytest.mark.parametrize("name", BUILT_IN_LOSSES)
 def test_derivatives_pass_the_check_that_plugins_get(name):
     assert find_fault(LOSSES[name]) is None
 
@@ -61,3 +61,27 @@ def test_extreme_scores_stay_finite_in_float32(name):
     for array in (*loss.evaluate(scores, labels), *loss.residuals(scores, labels)):
         assert array.dtype == np.float32
         assert np.isfinite(array).all()
+
+
+def test_regression_losses_are_scipys():
+    errors = np.linspace(-3, 3, 13)
+    for name, asked, delta in [("mse", {}, np.inf), ("huber", {}, 1), ("huber", {"delta": 2}, 2)]:
+        loss = LOSSES[name](settings_for(name, **asked))
+        assert loss.evaluate(errors[:, None] + 5, np.full(13, 5.0))[0] == pytest.approx(
+            2 * huber(delta, errors)
+        )
+
+
+@pytest.mark.parametrize(("name", "scale"), [("hinge", 1), ("ce", 0.25), ("opt1", 0.1), ("mse", 1)])
+@pytest.mark.parametrize("factor", [1, 40])
+def test_the_scale_belongs_to_the_function_and_not_to_its_name(name, scale, factor):
+    original = LOSSES[name](settings_for(name))
+
+    class Multiple(Loss):
+        task = original.task
+
+        def evaluate(self, scores, labels):
+            losses, derivatives = original.evaluate(scores, labels)
+            return factor * losses + 7, factor * derivatives
+
+    assert Multiple({}).scales.l2 == pytest.approx(factor * scale)

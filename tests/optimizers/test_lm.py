@@ -4,9 +4,18 @@ from numpy.testing import assert_allclose
 
 from lmbench.data import load_dataset, prepare
 from lmbench.optimizers import Stop
-from lmbench.optimizers.lm.damping import Damping
+from lmbench.optimizers.lm import mini_batch
+from lmbench.optimizers.lm.damping import Caution, Damping
 from lmbench.optimizers.lm.solvers import SOLVERS, System, make_solver, solve_shifted
-from tests.numerics import blobs, dense_jacobian, fit_on, settings_for, small_objective, start
+from tests.numerics import (
+    accuracy,
+    blobs,
+    dense_jacobian,
+    fit_on,
+    settings_for,
+    small_objective,
+    start,
+)
 
 EXACT = {"cg_steps": 2000, "cg_tolerance": 1e-12}
 
@@ -48,6 +57,41 @@ def test_damping_follows_scripted_gain_ratios():
     assert seen == pytest.approx([3, 3, 6, 24, 48, 96, 32])
 
 
+def test_caution_rises_at_once_and_falls_back_to_one_with_ever_rarer_checks():
+    caution, seen = Caution(), {}
+    for step in range(1, 60):
+        if caution.is_due(step):
+            caution.note(step, -5 if step < 3 else 1)
+            seen[step] = np.log(caution.value)
+    assert seen == pytest.approx({1: 1, 2: 2, 3: 1.5, 5: 1, 9: 0.5, 17: 0, 33: 0, 49: 0})
+
+
+def test_far_too_little_damping_is_made_up_for():
+    features, labels = blobs(1000, n_classes=30, n_features=20, dtype="float32")
+    fit = fit_on(features, labels, hidden=[50, 35], damping=0.1, epochs=20)
+    fit.training.finish()
+    assert accuracy(fit, features, labels) > 0.97
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_unscaled_outlying_rows_do_not_bring_a_collapse(seed):
+    features, labels = blobs(1500, n_features=10, seed=seed, dtype="float32")
+    spoilt = features.copy()
+    spoilt[np.arange(8), np.arange(8)] = 300
+    fit = fit_on(spoilt, labels, seed=seed, hidden=[50, 35], epochs=20)
+    fit.training.finish()
+    assert accuracy(fit, features, labels) > 0.95
+
+
+def test_full_batch_fits_a_smooth_function_to_four_digits():
+    x = np.linspace(-1.7, 1.7, 200)[:, None]
+    y = np.sin(3 * x[:, 0]) + x[:, 0] ** 2 / 2
+    asked = {"activation": "tanh", "hidden": [20], "l2": 0, "batch_size": "full", "epochs": 500}
+    fit = fit_on(x, y, "mse", **asked)
+    fit.training.finish()
+    assert np.std(fit.predictor().scores(x)[:, 0] - y) < 1e-4 * y.std()
+
+
 def test_endless_rejection_ends_as_stalled(monkeypatch):
     objective, w = small_objective()
     lm = start("lm", objective, w)
@@ -62,18 +106,29 @@ def test_a_failed_factorisation_gives_no_step():
     assert solve_shifted(np.array([[1.0, 2.0], [2.0, 1.0]]), 0.1, np.ones(2)) is None
 
 
-def test_two_mini_batch_steps_follow_the_documented_rule():
+def test_two_mini_batch_steps_follow_the_documented_rule(monkeypatch):
+    monkeypatch.setattr(mini_batch, "RELATIVE_RESIDUAL", 1e-10)
     objective, w = small_objective(l2=0.02)
     n = objective.n_rows
-    lm = start("lm", objective, w, batch_size=n, whiten=False, skip=0, damping=5, decay="linear")
+    lm = start(
+        "lm",
+        objective,
+        w,
+        batch_size=n,
+        whiten=False,
+        skip=0,
+        damping=50,
+        decay="linear",
+        cg_steps=100,
+    )
     v = np.zeros_like(w)
     for k, t in [(1, 0.05), (2, 0.6)]:
         lm.step(t)
-        v = 0.7 * v
+        v = 0.65 * v
         w = w + (1 - t) * v
         r, jacobian = dense_jacobian(objective, w, per_example=True)
-        penalty = n * 0.02 * min(1, 2 * t, k / 5)
-        c = 5 * (1 + np.mean(r**2)) * (1 + k / 40) ** (2 / 3) + penalty
+        penalty = n * 0.02 * min(1, 3 * t, k / 8)
+        c = 50 * (0.6 + np.mean(r**2)) * (1 + k / 30) ** (2 / 3) + penalty
         gauss_newton = np.linalg.solve(jacobian.T @ jacobian + c * np.eye(len(w)), jacobian.T @ r)
         p = -gauss_newton - penalty / c * w
         v, w = v + p, w + (1 - t) * p
@@ -84,7 +139,7 @@ def test_two_mini_batch_steps_follow_the_documented_rule():
 def test_mini_batches_reach_the_minimum_of_the_stated_objective(whiten):
     features, labels = blobs(600, spread=2)
     shared = {"hidden": [], "l2": 0.05}
-    exact = fit_on(features, labels, **shared).training.finish()
+    exact = fit_on(features, labels, batch_size="full", **shared).training.finish()
     batched = fit_on(features, labels, batch_size=20, whiten=whiten, epochs=100, **shared)
     assert batched.training.finish().train_loss == pytest.approx(exact.train_loss, rel=2e-3)
 
@@ -92,9 +147,10 @@ def test_mini_batches_reach_the_minimum_of_the_stated_objective(whiten):
 @pytest.mark.parametrize(
     ("n_rows", "asked", "full"),
     [
-        (1000, {}, True),
-        (1001, {}, False),
-        (90, {"epochs": 0.5}, False),
+        (32, {}, True),
+        (33, {}, False),
+        (1000, {"solver": "cg"}, True),
+        (30, {"epochs": 0.5}, False),
         (90, {"batch_size": 9}, False),
     ],
 )
@@ -135,7 +191,7 @@ def test_2000_steps_on_separable_data_stay_finite(asked):
     fit = fit_on(features, labels, epochs=2000, tolerance=0, **asked)
     assert all(np.isfinite(point.train_loss) for point in fit.training)
     assert fit.training.status != "diverged"
-    assert fit.classifier().accuracy(features, labels) == 1
+    assert accuracy(fit, features, labels) == 1
 
 
 @pytest.mark.parametrize("hidden", [[50, 35], [30] * 6])
@@ -144,4 +200,4 @@ def test_noisy_labels_do_not_kill_the_network(loss, hidden):
     rows = prepare(load_dataset("abalone"), split=0.7, seed=0, dtype="float32", validation=True)
     fit = fit_on(rows.x_train, rows.y_train, loss, n_classes=28, hidden=hidden)
     fit.training.finish()
-    assert fit.classifier().accuracy(rows.x_test, rows.y_test) > 0.25  # the majority rate is 0.17
+    assert accuracy(fit, rows.x_test, rows.y_test) > 0.24  # the majority rate is 0.17

@@ -6,7 +6,7 @@ from lmbench.model.network import Network
 from lmbench.runs.run import execute
 from lmbench.runs.spec import make_spec
 from lmbench.trainers.multiclass import Predictor
-from tests.numerics import blobs, fit_on
+from tests.numerics import accuracy, blobs, fit_on
 
 
 def predicted(margins, n_classes):
@@ -36,7 +36,7 @@ def test_a_class_with_no_training_rows_gets_no_member(optimizer, strategy, n_mem
     fit = fit_on(features, labels, optimizer=optimizer, multiclass=strategy, hidden=[20])
     fit.training.finish()
     assert len(fit.training.optimizers) == n_members
-    assert fit.predictor().accuracy(features, labels) == 1
+    assert accuracy(fit, features, labels) == 1
 
 
 def test_abalones_378_pairs():

@@ -2,8 +2,17 @@
 
 import numpy as np
 import pytest
+from numpy.testing import assert_allclose
+from sklearn.linear_model import Ridge
 
-from tests.numerics import BUILT_IN_OPTIMIZERS, CLASS_LOSSES, blobs, fit_on
+from tests.numerics import (
+    BUILT_IN_OPTIMIZERS,
+    CLASS_LOSSES,
+    REGRESSION_LOSSES,
+    accuracy,
+    blobs,
+    fit_on,
+)
 
 # These jump where the predicted class changes, so a full-batch method may find no step.
 JUMPING = {"opt3", "opt4"}
@@ -32,7 +41,7 @@ def test_sound_losses_learn_separable_classes(loss, optimizer):
     features, labels = blobs(spread=0.3, dtype="float32")
     fit = fit_on(features, labels, loss, optimizer, hidden=[20])
     fit.training.finish()
-    assert fit.predictor().accuracy(features, labels) == 1
+    assert accuracy(fit, features, labels) == 1
 
 
 def test_the_seed_alone_fixes_the_first_weights():
@@ -46,3 +55,42 @@ def test_the_seed_alone_fixes_the_first_weights():
 def test_watching_a_run_does_not_change_it(asked):
     watched, unwatched = (fit_on(*blobs(), epochs=5, **asked).training for _ in range(2))
     assert list(watched)[-1].train_loss == unwatched.finish().train_loss
+
+
+@pytest.mark.parametrize("optimizer", BUILT_IN_OPTIMIZERS)
+@pytest.mark.parametrize("loss", REGRESSION_LOSSES)
+def test_every_optimizer_regresses(loss, optimizer):
+    features = np.random.default_rng(0).normal(size=(200, 3)).astype("float32")
+    targets = np.abs(features[:, 0]) + features[:, 1] - 0.8
+    fit = fit_on(features, targets, loss, optimizer, hidden=[30])
+    fit.training.finish()
+    assert np.std(fit.predictor().scores(features)[:, 0] - targets) < 0.25 * targets.std()
+
+
+@pytest.mark.parametrize("multiclass", ["joint", "ovo"])
+@pytest.mark.parametrize("optimizer", ["lm", "lbfgs", "sgd"])
+@pytest.mark.parametrize("loss", ["hinge", "ce", "opt1"])
+def test_a_weight_counts_as_that_many_rows(loss, optimizer, multiclass):
+    features, labels = blobs()
+    weights = np.random.default_rng(0).integers(4, size=len(labels))
+    asked = {"epochs": 4, "multiclass": multiclass}
+    if optimizer != "lbfgs":
+        asked["batch_size"] = "full"
+    if optimizer == "sgd":
+        asked["lr"] = 0.1
+    weighted = fit_on(features, labels, loss, optimizer, row_weights=1.0 * weights, **asked)
+    repeated = fit_on(features.repeat(weights, 0), labels.repeat(weights), loss, optimizer, **asked)
+    assert weighted.training.finish().train_loss == pytest.approx(
+        repeated.training.finish().train_loss, rel=1e-6
+    )
+
+
+@pytest.mark.parametrize("optimizer", ["lm", "sgd", "adam"])
+def test_mini_batches_of_weighted_rows_reach_weighted_least_squares(optimizer):
+    rng = np.random.default_rng(0)
+    features, heavy = rng.normal(size=(900, 2)), rng.random(900) < 0.1
+    targets, weights = np.where(heavy, 1, -1) * features[:, 0] / 2, np.where(heavy, 20.0, 1.0)
+    fit = fit_on(features, targets, "mse", optimizer, row_weights=weights, hidden=[], l2=0)
+    fit.training.finish()
+    expected = Ridge(alpha=1e-9).fit(features, targets, sample_weight=weights).coef_
+    assert_allclose(fit.training.weights[0][:2], expected, atol=0.04)

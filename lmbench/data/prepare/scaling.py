@@ -106,4 +106,5 @@ def blocks(x: np.ndarray, rows: np.ndarray) -> Iterator[tuple[slice, np.ndarray]
     step = max(16, BLOCK_CELLS // max(1, x.shape[1]))
     for start in range(0, len(rows), step):
         place = slice(start, start + step)
-        yield place, x[rows[place]]
+        # `take` is several times quicker, but would first copy a transposed array whole.
+        yield place, x.take(rows[place], axis=0) if x.flags.c_contiguous else x[rows[place]]

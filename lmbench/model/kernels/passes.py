@@ -159,8 +159,8 @@ def root_rows(
     losses: Array,
     derivatives: Array,
     examples: Array,
-) -> tuple[Array, Array, Array]:
-    """`inputs`, `deltas` and the residuals √loss, for those of the examples that have a loss."""
+) -> tuple[Array, Array, Array, Array]:
+    """Those of the examples that have a loss, with their `inputs`, `deltas` and √loss."""
     kept, roots = np.empty_like(examples), np.empty(len(examples), weights.dtype)
     slopes, count = np.empty((len(examples), derivatives.shape[1]), weights.dtype), 0
     for example in examples:
@@ -171,7 +171,8 @@ def root_rows(
             count += 1
     if count < len(losses):
         inputs = select(inputs, kept[:count])
-    return inputs, backward(layout, activation, weights, inputs, slopes[:count]), roots[:count]
+    deltas = backward(layout, activation, weights, inputs, slopes[:count])
+    return kept[:count], inputs, deltas, roots[:count]
 
 
 @kernel
@@ -210,18 +211,3 @@ def tangent(
                     direct[unit, example] += passed_on[unit, example]
         change = direct
     return _by_example(change, n_examples)
-
-
-@kernel
-def active_examples(losses: Array, skip: float) -> Array:
-    """Those whose loss exceeds `skip` times Σloss²/Σloss. A plug-in's loss may be negative."""
-    total, squares = 0.0, 0.0
-    for loss in losses:
-        total += abs(loss)
-        squares += np.float64(loss) ** 2
-    least = skip * squares / total if skip and total else 0.0
-    examples, count = np.empty(len(losses), np.intp), 0
-    for example in range(len(losses)):
-        examples[count] = example
-        count += not abs(losses[example]) <= least
-    return examples[:count]

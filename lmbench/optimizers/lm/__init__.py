@@ -11,18 +11,19 @@ from lmbench.optimizers.lm.mini_batch import LARGEST_BATCH, MiniBatchLm
 from lmbench.optimizers.lm.solvers import SOLVERS
 from lmbench.options import BELOW_ONE, POSITIVE, Option, Settings, one_of, whole_number
 
-MOST_FULL_BATCH_ROWS = 1000
+# `auto` is full-batch up to this many rows; up to more if a solver of Eq. 5 is named.
+MOST_FULL_BATCH_ROWS, MOST_WITH_A_SOLVER = 32, 1000
 _SHARED = MiniBatchOptimizer.options
 
 
 @register_optimizer("lm")
 class LevenbergMarquardt(Optimizer):
-    summary = "Levenberg-Marquardt: full batch on small data, mini-batch on the rest"
+    summary = "Levenberg-Marquardt: on mini-batches, or on all rows with --batch-size full"
     options: ClassVar = {
         "batch_size": Option(
             "auto",
             BATCH_SIZE.or_words("adaptive"),
-            "examples in a step; auto is full up to 1,000 rows and adaptive above",
+            "examples in a step; auto is full up to 32 rows and adaptive above",
         ),
         "damping": Option(
             "auto",
@@ -32,18 +33,16 @@ class LevenbergMarquardt(Optimizer):
         ),
         **_SHARED,
         "solver": Option("auto", one_of("auto", *SOLVERS), "full batch: how Eq. 5 is solved"),
-        "cg_steps": Option(
-            20, whole_number(1, 10**6), "full batch: most iterations of the cg solver"
-        ),
+        "cg_steps": Option(20, whole_number(1, 10**6), "most iterations of the cg solver"),
         "cg_tolerance": Option(0.1, BELOW_ONE, "full batch: relative residual that ends them"),
         "active": Option(
-            96,
+            80,
             whole_number(1, 4096),
             "mini-batch: examples with a loss that an adaptive batch aims at",
-            {"choice": [48, 96, 160]},
+            {"choice": [48, 80, 128]},
             applies=lambda settings: settings["batch_size"] == "adaptive",
         ),
-        "momentum": Option(0.7, BELOW_ONE, "mini-batch: share of the velocity that is kept"),
+        "momentum": Option(0.65, BELOW_ONE, "mini-batch: share of the velocity that is kept"),
         "decay": replace(_SHARED["decay"], default="slow"),
         "whiten": replace(_SHARED["whiten"], default=True),
         "skip": replace(_SHARED["skip"], default=0.15),
@@ -88,4 +87,5 @@ def _batch_size(settings: Settings, n_rows: int) -> int | str:
         return settings["batch_size"]
     # Only a mini-batch method can run part of an epoch.
     whole_epochs = not isinstance(settings["epochs"], float)
-    return "full" if n_rows <= MOST_FULL_BATCH_ROWS and whole_epochs else "adaptive"
+    most = MOST_FULL_BATCH_ROWS if settings["solver"] == "auto" else MOST_WITH_A_SOLVER
+    return "full" if n_rows <= most and whole_epochs else "adaptive"

@@ -24,7 +24,9 @@ class FullBatchLm(Optimizer):
         damping.value = max(damping.value, solver.least_c - objective.l2)
         while not damping.exhausted:
             p = solver.step(objective.l2 + damping.value)
-            if p is not None:
+            if p is None:
+                self.chosen["failed_solves"] = self.chosen.get("failed_solves", 0) + 1
+            else:
                 trial = self.weights + p
                 value = objective.value(trial)
                 predicted = damping.value * float(p @ p) - float(system.g @ p)

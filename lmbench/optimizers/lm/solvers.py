@@ -7,12 +7,13 @@ A solver is built once for a point, and `step` redoes only what depends on the d
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Protocol
+from typing import Any, Protocol
 
 import numpy as np
 from scipy.linalg import get_lapack_funcs
 
 from lmbench.model.interfaces import Array, Linearisation
+from lmbench.model.kernels import kernel
 from lmbench.options import Settings
 
 # Above this many rows and weights, conjugate gradients are cheaper than a factorisation.
@@ -52,8 +53,32 @@ def solve_shifted(matrix: Array, shift: float, right_side: Array) -> Array | Non
 
 
 def least_shift(matrix: Array) -> float:
-    """In float32 Cholesky fails near 1e-6 of the mean diagonal: this is 1e-4 of it."""
-    return 840 * float(np.finfo(matrix.dtype).eps * matrix.trace()) / len(matrix)
+    """In float32 Cholesky fails near 1e-6 of the mean diagonal.
+
+    float64 gets no floor, which would keep it from the weak directions of a badly scaled problem.
+    """
+    return 1e-4 * float(matrix.trace()) / len(matrix) if matrix.dtype == np.float32 else 0.0
+
+
+@kernel
+def conjugate_gradients(
+    matrix: Any, shift: float, right_side: Array, most_steps: int, tolerance: float
+) -> Array:
+    """Towards (matrix + shift·I)⁻¹·right_side from zero, down to this relative residual."""
+    solution, remainder, direction = np.zeros_like(right_side), right_side.copy(), right_side.copy()
+    size = remainder @ remainder
+    small_enough = max(tolerance**2 * size, 1e-36)
+    for _ in range(most_steps):
+        if size <= small_enough:
+            break
+        product = matrix @ direction
+        product += shift * direction
+        length = size / (direction @ product)
+        solution += length * direction
+        remainder -= length * product
+        size, previous_size = remainder @ remainder, size
+        direction = remainder + size / previous_size * direction
+    return solution
 
 
 class GramSolver:
@@ -96,23 +121,12 @@ class ConjugateGradientSolver:
         self.tolerance = settings["cg_tolerance"]
 
     def step(self, c: float) -> Array | None:
-        jacobian, n_rows = self.system.jacobian, self.system.n_rows
-        remainder = -self.system.g
-        p, direction = np.zeros_like(remainder), remainder.copy()
-        size = remainder @ remainder
-        small_enough = self.tolerance**2 * size
-        for _ in range(self.most_steps):
-            product = jacobian.transposed_times(jacobian.times(direction) / n_rows)
-            product += c * direction
-            length = size / (direction @ product)
-            p += length * direction
-            remainder -= length * product
-            size, previous_size = remainder @ remainder, size
-            if size <= small_enough:
-                break
-            direction *= size / previous_size
-            direction += remainder
-        return p
+        solve = conjugate_gradients.py_func  # uncompiled, as it calls back into the objective
+        return solve(self, c, -self.system.g, self.most_steps, self.tolerance)
+
+    def __matmul__(self, vector: Array) -> Array:
+        jacobian = self.system.jacobian
+        return jacobian.transposed_times(jacobian.times(vector) / self.system.n_rows)
 
 
 SOLVERS: dict[str, type[Solver]] = {

@@ -1,0 +1,72 @@
+"""The compiled passes against plain NumPy, at shapes on both sides of each tile's edge."""
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from numpy.testing import assert_allclose, assert_array_equal
+
+from lmbench.model.losses import Hinge
+from lmbench.model.network import Network
+from lmbench.model.objective import NetworkObjective
+from tests.numerics import small_objective
+
+ACTIVATIONS = {"relu": lambda x: np.maximum(x, 0), "tanh": np.tanh}
+WIDTHS = st.sampled_from([1, 5, 6, 7, 15, 16, 17, 33, 150])
+
+
+@settings(derandomize=True, max_examples=60, deadline=None, database=None)
+@given(
+    sizes=st.lists(WIDTHS, min_size=2, max_size=4),
+    n_rows=WIDTHS,
+    activation=st.sampled_from(list(ACTIVATIONS)),
+    dtype=st.sampled_from([np.float32, np.float64]),
+)
+def test_scores_and_the_gram_matrix(sizes, n_rows, activation, dtype):
+    rng = np.random.default_rng(0)
+    network = Network(sizes[0], sizes[1:-1], sizes[-1], activation)
+    weights = (0.2 * rng.normal(size=network.n_parameters)).astype(dtype)
+    features = rng.normal(size=(n_rows, sizes[0])).astype(dtype)
+    expected = features.astype(float)
+    for index, layer in enumerate(network.layers(weights)):
+        expected = (ACTIVATIONS[activation](expected) if index else expected) @ layer[:-1] + layer[
+            -1
+        ]
+    precision = 500 * np.finfo(dtype).eps
+    assert_allclose(network.scores(weights, features), expected, atol=precision)
+
+    objective = NetworkObjective(network, Hinge({}), 0, features, np.zeros(n_rows, int))
+    batch = objective.linearise_batch(weights, np.arange(n_rows))
+    metric = objective.metric(weights, rng)
+    u = rng.normal(size=len(batch.residuals)).astype(dtype)
+    step = batch.transposed_times(u)
+    metric.multiply(step)
+    product = batch.times(step)
+    assert_allclose(batch.gram(metric) @ u, product, atol=precision * np.abs(product).sum())
+
+
+@pytest.mark.parametrize("n_inputs", [10, 400])
+def test_a_rows_scores_do_not_depend_on_the_other_rows(n_inputs):
+    rng = np.random.default_rng(0)
+    network = Network(n_inputs, [50, 35], 3)
+    weights = network.initial_weights(rng, np.float32)
+    features = rng.normal(size=(1100, n_inputs))
+    together = network.scores(weights, features)
+    assert_array_equal(network.scores(weights, features[::-7]), together[::-7])
+    assert_array_equal(network.scores(weights, features[1050:1051]), together[1050:1051])
+
+
+def test_tanh_is_numpys_to_rounding():
+    x = np.geomspace(1e-20, 1e3, 2000)
+    x = np.concatenate([x, -x, [0, np.inf, np.nan]])[:, None]
+    scores = Network(1, [1], 1, "tanh").scores(np.array([1.0, 0, 1, 0]), x)
+    assert_allclose(scores, np.tanh(x), rtol=2e-15)
+
+
+@pytest.mark.parametrize("skip", [0, 0.1])
+def test_a_plugins_wrong_rows_or_weights_raise_instead_of_reading_stray_memory(skip):
+    objective, w = small_objective()
+    with pytest.raises(IndexError):
+        objective.gradient(w, np.array([objective.n_rows]), skip)
+    with pytest.raises(ValueError, match="size"):
+        objective.gradient(w[:-1], np.arange(3), skip)
