@@ -1,8 +1,8 @@
 """Passes through a network.
 
 Kernels keep a row for each unit and a column for each example, padded to whole tiles, so that
-narrow layers waste nothing. The padding of `deltas` is zero. `inputs` stacks every layer's Aᵀ and ends in the scores, and
-`deltas` stacks every layer's Dᵀ. `layout` has a row for each layer; see `Network`.
+narrow layers waste nothing. `inputs` stacks every layer's Aᵀ and ends in the scores. `deltas`
+stacks every layer's Dᵀ, and its padding is zero. `layout` has a row for each layer; see `Network`.
 """
 
 import numpy as np
