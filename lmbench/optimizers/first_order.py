@@ -14,7 +14,7 @@ from lmbench.options import BELOW_ONE, NON_NEGATIVE, POSITIVE, Option, Settings
 _SHARED = MiniBatchOptimizer.options
 LARGE_TABLE_ROWS = 1000
 CLIP_MEMORY = 0.95
-WIDE_LAYER_INPUTS = 128
+WIDE_LAYER_INPUTS, MANY_OUTPUTS = 128, 10
 # Steps of size 1 hold no weight above 1/weight_decay, so a far larger decay leaves no network.
 DECAY_PER_L2, MOST_DECAY = 100, 2
 
@@ -107,7 +107,9 @@ class FirstOrder(MiniBatchOptimizer):
         return self.default_rate * min(1.0, math.sqrt(WIDE_LAYER_INPUTS / max(1, n_inputs)))
 
     def automatic_clip(self) -> float:
-        return 1 / self.objective.scales.rate
+        # With many classes the weights have further to go.
+        n_outputs = self.objective.layers(self.weights)[-1].shape[1]
+        return max(1.0, n_outputs / MANY_OUTPUTS) ** (1 / 3) / self.objective.scales.rate
 
     def new_state(self, of_squares: bool = False, shape: tuple[int, ...] | None = None) -> Array:
         """Zeros, by default one for each weight, that are kept clear of denormal numbers."""
