@@ -55,6 +55,7 @@ def test_codes_among_words_are_categories(load_text):
         (("1", "1.0", " 2"), ("1", "2")),
         ((-1, 1), ("-1", "1")),
         (("-1", "+1"), ("-1", "+1")),
+        (("1.0", "0.0"), ("0.0", "1.0")),
         (("01", "02", "10"), ("01", "02", "10")),
         ((0.5, 1.5), ("0.5", "1.5")),
         (("+", "-"), ("+", "-")),
@@ -73,7 +74,7 @@ def test_labels(load_text, labels, classes):
 @pytest.mark.parametrize(
     ("labels", "message"),
     [
-        (GAPPED, "'label' looks continuous"),
+        (GAPPED, "'label' has 60 different whole numbers.*--task regress"),
         ([f"row {i}" for i in range(N)], "'label' looks like names"),
         ("a", "'label' has a single class, 'a'"),
         (np.nan, "'label' is empty"),

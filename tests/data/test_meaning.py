@@ -121,6 +121,12 @@ READ = {
         "Time, V1",
     ),
     "wine quality": (csv(acidity=real(), quality=whole(3, 8)), {}, "quality", "acidity"),
+    "pixel places": (
+        csv(**{"centre-row": RISING[SHUFFLE]}, a=real(), y=SORTED),
+        {},
+        "y",
+        "centre-row, a",
+    ),
     "animals": (csv(a=real(), animal=pick("cat", "dog")), {}, "animal", "a"),
     "points": (csv(x=real(), y=real(), colour=SORTED), {}, "colour", "x, y"),
     "points with a label": (csv(x=real(), y=real(), label=whole(0, 1)), {}, "label", "x, y"),
@@ -318,6 +324,7 @@ ASKED = {
         "never guessed",
     ),
     "riders": (RIDERS, {}, "--target riders --task regress"),
+    "a class of amounts": (csv(a=real(), **{"class": RISING // 700}), {}, "--task regress"),
     "riders named": (RIDERS, {"target": "riders"}, "--task regress or --task classify"),
     "houses": (HOUSES, {"target": "SalePrice"}, "--task regress or --task classify"),
     "subjects by name": (
@@ -379,7 +386,7 @@ def test_one_hot_columns_become_classes():
         (whole(1, 9) / 2, "target", "classify", "classify"),
         (whole(1, 5), "target", None, "classify"),
         (whole(1, 5), "target", "regress", "regress"),
-        (whole(1, 60), "label", None, "classify"),
+        (whole(1, 40), "label", None, "classify"),
         (whole(1, 60), "target", "classify", "classify"),
     ],
 )
@@ -388,6 +395,13 @@ def test_the_task(values, name, task, settled):
     assert dataset.task == dataset.description["task"] == settled
     y = dataset.y if settled == "regress" else np.array(dataset.classes, float)[dataset.y]
     assert np.array_equal(y, values)
+
+
+def test_many_classes_get_a_wide_network_unless_one_is_stated(load_text):
+    content = csv(a=real(), label=COUNT % 40)
+    usual, stated = load_text(content), load_text(content, hidden=[50, 35])
+    assert (usual.hidden, stated.hidden) == ((200,), (50, 35))
+    assert usual.fingerprint != stated.fingerprint
 
 
 def test_abalones_rings_are_classes_or_amounts():

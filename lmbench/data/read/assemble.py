@@ -16,6 +16,7 @@ from lmbench.data.values import side_by_side
 from lmbench.errors import InputError
 
 TEXT_INPUTS = 50
+USUAL_HIDDEN = (50, 35)
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,7 +63,7 @@ def assemble(examples: Examples, entry: CatalogEntry) -> Dataset:
         texts=examples.texts,
         name=entry.name,
         fingerprint="",
-        hidden=entry.hidden,
+        hidden=default_hidden(len(target.levels)) if entry.hidden is None else entry.hidden,
         scaling=entry.scaling,
         n_features=n_features,
         n_text_inputs=n_text,
@@ -77,10 +78,18 @@ def assemble(examples: Examples, entry: CatalogEntry) -> Dataset:
     )
 
 
+def default_hidden(n_classes: int) -> tuple[int, ...]:
+    """A last layer with fewer units than there are classes would be a bottleneck."""
+    return USUAL_HIDDEN if n_classes <= USUAL_HIDDEN[-1] else (min(max(200, 2 * n_classes), 1000),)
+
+
 def fingerprinted(dataset: Dataset) -> Dataset:
     """Stored runs are known by this hash, so what a data set lacks must add nothing to it."""
     shapes = dataset.numbers.shape, dataset.categories.shape
-    recipe = (dataset.scaling, dataset.hidden, dataset.n_features, *shapes)
+    # The default network hashes as the usual one, whatever it is; so the two trade places.
+    default = default_hidden(len(dataset.classes))
+    hidden = {default: USUAL_HIDDEN, USUAL_HIDDEN: default}.get(dataset.hidden, dataset.hidden)
+    recipe = (dataset.scaling, hidden, dataset.n_features, *shapes)
     digest = hashlib.sha256(repr(recipe).encode())
     for array in (dataset.y, dataset.numbers, dataset.categories, dataset.official_test):
         digest.update(b"" if array is None else array.reshape(-1).data)

@@ -34,12 +34,16 @@ def read_target(cells: Cells, task: str | None) -> tuple[Column, LabelType, np.n
 
 
 def _as_written(target: Column, cells: Cells, labelled: np.ndarray) -> Column:
-    """Numeric classes get back a leading zero or plus sign, so that predictions show it."""
+    """Numeric classes get back their zeros and plus signs, so that predictions show them."""
     rows = np.flatnonzero(labelled)[np.unique(target.values, return_index=True)[1]]
-    levels = list(target.levels)
-    for code, row in enumerate(rows):
-        if re.fullmatch(r"[+0]\d+", written := str(cells.values[int(row)]).strip()):
-            levels[code] = written
+    written = [str(cells.values[int(row)]).strip() for row in rows]
+    all_decimal = all(re.fullmatch(r"-?\d+\.\d+", text) for text in written)
+    levels = [
+        text
+        if (all_decimal and float(text) == float(plain)) or re.fullmatch(r"[+0]\d+", text)
+        else plain
+        for text, plain in zip(written, target.levels, strict=True)
+    ]
     return replace(target, field=replace(target.field, levels=tuple(levels)))
 
 

@@ -19,7 +19,7 @@ _ID_NAME = re.compile(
     r"|.*[a-z]I[dD]"
 )
 _MAYBE_ID_NAME = re.compile(
-    rf"(.*[\W_])?(no|nr|num|#|code|key|ref|{_THING})\.?|.*number|index|idx|level_0", re.I
+    rf"(.*[\W_])?(no|nr|num|#|code|key|ref)\.?|.*number|index|idx|level_0|{_THING}", re.I
 )
 _NO_NAME = re.compile(r"0|(column|col|v|var)[ _]?1", re.I)
 _TIME_NAME = re.compile(r"time|(^|[\W_])date|stamp|epoch|^(year|month|week|day|hour|t)s?$", re.I)
@@ -68,8 +68,10 @@ def is_row_id(column: Column) -> bool | None:
     distinct = len(np.unique(values)) / n_rows
     if may_count and distinct == 1:
         return True if is_hinted or (is_unnamed and low in (0, 1)) else None
-    # Some ids come twice, as when a patient returns.
-    return None if (is_hinted or is_unnamed) and distinct > 0.85 else False
+    # Some ids come twice, as when a patient returns. But in a range of 2 to 10 times the rows,
+    # chance alone gives a measurement about that many ties.
+    ties_by_chance = distinct < 1 and not may_count and high - low < 10 * n_rows
+    return None if (is_hinted or is_unnamed) and distinct > 0.85 and not ties_by_chance else False
 
 
 def _is_time_stamp(name: str, low: float, high: float) -> bool:

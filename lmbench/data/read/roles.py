@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import product
 from typing import Literal
 
 from lmbench.data.dataset import Reading
@@ -38,28 +39,30 @@ def settle_roles(names: Sequence[str], entry: CatalogEntry, reading: Reading) ->
         "--keep": find(*reading.keep),
         "--group": find(reading.group),
     }
-    for option, other in (("--target", "--drop"), ("--target", "--group"), ("--keep", "--drop"),
-                          ("--keep", "--group")):  # fmt: skip
+    for option, other in product(("--target", "--keep"), ("--drop", "--group")):
         if both := set(asked[option]) & set(asked[other]):
             raise InputError(f"Column {min(both)!r} is named in both {option} and {other}.")
-    target = asked["--target"] or _targets(entry.target, names)
-    as_listed = not entry.target or entry.target.casefold() == ",".join(target).casefold()
-    as_listed |= not asked["--target"]
-    task = reading.task or (entry.task or (entry.classes and "classify") if as_listed else None)
+    listed_target = _targets(entry.target, names)
+    target = asked["--target"] or listed_target
+    as_listed = listed_target in ((), target)  # what the catalog says of its target holds
+    listed_task = entry.task or ("classify" if entry.classes else None)
+    task = reading.task or (listed_task if as_listed else None)
     group, time = one(reading.group or entry.group), one(reading.time)
     if group and time:
         raise InputError(f"Split either by the group {group!r} or by the time {time!r}, not both.")
     if time and (reading.test or entry.test):
         raise InputError(f"Split either by the test file or by the time {time!r}, not both.")
     listed_drop = [name for name in find(*entry.drop) if name not in asked["--keep"]]
+    kinds: dict[str, Literal["numeric", "categorical"]] = {}
+    kinds.update(dict.fromkeys(find(*entry.numeric), "numeric"))
+    kinds.update(dict.fromkeys(find(*entry.categorical), "categorical"))
     return Roles(
         target=target,
-        task=task or None,
+        task=task,
         n_classes=entry.classes if as_listed and task == "classify" else None,
         drop=tuple(dict.fromkeys([*listed_drop, *asked["--drop"]])),
         keep=(*asked["--keep"], *find(*entry.keep)),
-        kinds=dict.fromkeys(find(*entry.numeric), "numeric")
-        | dict.fromkeys(find(*entry.categorical), "categorical"),
+        kinds=kinds,
         group=group,
         time=time,
         split=one(entry.split_column),

@@ -162,7 +162,7 @@ def settle_task(target: Column, task: str | None) -> Column:
         raise InputError(
             f"{about} holds {held}, not numbers{'' if task else ' or classes'}. {advice}"
         )
-    if (task or _plain_task(target, len(counts))) == "regress":
+    if (task or _plain_task(target, counts)) == "regress":
         return replace(target, values=target.values.astype(np.float64))
     if not target.is_categorical:
         advice = "To predict the number, give --task regress."
@@ -175,10 +175,12 @@ def settle_task(target: Column, task: str | None) -> Column:
     return as_categorical(target)
 
 
-def _plain_task(target: Column, n_values: int) -> str:
-    if target.is_categorical or n_values == 2 or could_be_classes(target):
+def _plain_task(target: Column, counts: np.ndarray) -> str:
+    if target.is_categorical or len(counts) == 2 or could_be_classes(target):
         return "classify"
-    if _CLASS_NAME.fullmatch(target.name) and (target.is_whole or n_values <= MAX_PLAIN_CLASSES):
+    # Weka calls any target `class`, so the name counts only if few values come just once.
+    repeat = np.mean(counts == 1) <= 0.1 and (target.is_whole or len(counts) <= MAX_PLAIN_CLASSES)
+    if _CLASS_NAME.fullmatch(target.name) and repeat:
         return "classify"
     if not target.is_whole:
         return "regress"
