@@ -324,7 +324,7 @@ ASKED = {
         "never guessed",
     ),
     "riders": (RIDERS, {}, "--target riders --task regress"),
-    "a class of amounts": (csv(a=real(), **{"class": RISING // 700}), {}, "--task regress"),
+    "a class of amounts": (csv(a=real(), **{"class": RISING // 500}), {}, "--task regress"),
     "riders named": (RIDERS, {"target": "riders"}, "--task regress or --task classify"),
     "houses": (HOUSES, {"target": "SalePrice"}, "--task regress or --task classify"),
     "subjects by name": (
