@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from sklearn.feature_extraction.text import TfidfVectorizer
+from sklearn.feature_extraction.text import CountVectorizer, TfidfVectorizer
 from sklearn.linear_model import LogisticRegression
 from sklearn.preprocessing import normalize
 from threadpoolctl import threadpool_limits
@@ -72,7 +72,11 @@ def test_an_archive_with_the_wrong_checksum_is_refused(archive):
 
 def test_terms_match_scikit_learns():
     texts, y = reviews(), LABELS[TRAIN]
-    vectorizer = TfidfVectorizer(ngram_range=(1, 2), sublinear_tf=True).fit(texts[:100])
+    counter = CountVectorizer(ngram_range=(1, 2))
+    counts = counter.fit_transform(texts[:100]).toarray().sum(axis=0)
+    recurring = counter.get_feature_names_out()[counts > 1]
+    vectorizer = TfidfVectorizer(ngram_range=(1, 2), sublinear_tf=True, vocabulary=recurring)
+    vectorizer.fit(texts[:100])
     tfidf = vectorizer.transform(texts).toarray()
     neg, pos = (1 + (tfidf[TRAIN][y == label] > 0).sum(axis=0) for label in (0, 1))
     expected = normalize(tfidf * np.sqrt(np.abs(np.log(pos / pos.sum() / (neg / neg.sum())))))
@@ -123,6 +127,16 @@ def test_a_text_of_weight_two_counts_as_two():
     repeated, _ = text.fit_projection([texts[i] for i in twice], y[twice], ONES[:30], 50)
     ours, expected = (fit.project(reviews()[100:]) for fit in (weighted, repeated))
     np.testing.assert_allclose(np.abs(ours), np.abs(expected), atol=2e-3)  # an axis has no sign
+
+
+def test_words_that_come_once_do_not_drown_the_one_that_tells(load_text):
+    rows = [f"the {['bad', 'good'][i % 2]} parcel number {i} came,{i % 2}" for i in range(60)]
+    split = prepare(load_text("\n".join(["note,y", *rows])), split=0.7, seed=0, dtype="float32")
+    assert split.x_train.shape[1] <= 3
+    assert (
+        LogisticRegression().fit(split.x_train, split.y_train).score(split.x_test, split.y_test)
+        == 1
+    )
 
 
 def test_two_workers_that_both_miss_the_cache_write_once():

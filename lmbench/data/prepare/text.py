@@ -102,11 +102,14 @@ def _commonest(found: np.ndarray, rows: np.ndarray, row_weights: np.ndarray) -> 
     if np.ptp(row_weights):
         distinct, place = np.unique(found, return_inverse=True)
         counts = np.bincount(place, row_weights[rows])
-        distinct, counts = distinct[counts > 0], counts[counts > 0]
     else:  # several times quicker
         distinct, counts = np.unique(found, return_counts=True)
+        counts = counts * row_weights[0]
+    # A term that comes once would give its text an axis of its own, which no new text has.
+    recurs = counts > min(1, row_weights[row_weights > 0].min())
+    distinct, counts = distinct[recurs], counts[recurs]
     if not len(distinct):
-        raise InputError("The training texts have no words.")
+        raise InputError("No word comes twice in the training texts.")
     return distinct[np.sort(np.argsort(-counts, kind="stable")[:MAX_TERMS])]
 
 
