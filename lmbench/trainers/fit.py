@@ -15,7 +15,7 @@ from lmbench.options import Settings, resolve
 from lmbench.trainers.compiling import load_kernels
 from lmbench.trainers.loop import Training
 from lmbench.trainers.multiclass import Predictor, make_parts
-from lmbench.trainers.regularisation import count_directions, default_l2
+from lmbench.trainers.regularisation import count_rows, default_l2, measure_breadth
 
 
 def why_incompatible(
@@ -62,13 +62,12 @@ class Fit:
         self.n_parameters = self.network.n_parameters * len(self.parts)
         self.loss = loss(settings)
         is_given = isinstance(settings["l2"], int | float)
-        n_directions = 0 if is_given else count_directions(features, row_weights)
+        breadth = 0 if is_given else measure_breadth(features, row_weights)
 
         def objective(labels: Array, subset: Array | None) -> NetworkObjective:
             own = row_weights if row_weights is None or subset is None else row_weights[subset]
-            # A weight counts as that many rows, but small weights don't make the data fewer.
-            n_rows = max(len(labels), 0 if own is None else float(own.sum()))
-            automatic = default_l2(self.loss.scales.l2, n_directions, n_rows, n_classes)
+            n_rows = count_rows(len(labels), own)
+            automatic = default_l2(self.loss.scales.l2, breadth, n_rows, n_classes)
             l2 = resolve(settings["l2"], automatic)
             return NetworkObjective(self.network, self.loss, l2, features, labels, subset, own)
 
