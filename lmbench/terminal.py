@@ -87,15 +87,16 @@ def progress_line(console: Console) -> Iterator[Show]:
         yield _at_most_every(LOG_SECONDS, lambda share, text: console.print(printable(text)))
         return
     from rich.progress import BarColumn, Progress, TextColumn
+    from rich.table import Column
 
-    columns = BarColumn(bar_width=20), TextColumn("{task.description}", markup=False)
+    words = TextColumn("{task.description}", markup=False, table_column=Column(overflow="fold"))
+    columns = BarColumn(bar_width=20, table_column=Column(min_width=20)), words
     # Redrawn by the caller's thread: a thread of its own would add to a run's CPU time.
     with Progress(*columns, console=console, transient=True, auto_refresh=False) as bar:
         task = bar.add_task("starting", total=1)
 
         def redraw(share: float, text: str) -> None:
-            fitting = printable(text)[: max(console.width - 22, 10)]
-            bar.update(task, completed=share, description=fitting, refresh=True)
+            bar.update(task, completed=share, description=printable(text), refresh=True)
 
         yield _at_most_every(REDRAW_SECONDS, redraw)
 

@@ -50,6 +50,16 @@ def test_a_formula_is_defused_and_a_signed_number_is_not():
         assert spreadsheet_text(text) == text
 
 
+def test_a_narrow_terminal_shows_all_the_words(capsys, monkeypatch):
+    monkeypatch.setattr(terminal, "REDRAW_SECONDS", 0)
+    for name, value in {"FORCE_COLOR": "1", "TERM": "xterm", "COLUMNS": "50"}.items():
+        monkeypatch.setenv(name, value)
+    with progress_line(plain_console(stderr=True)) as show:
+        show(0.5, "many words " * 9 + "[last]")
+    shown = capsys.readouterr().err
+    assert ("[last]" in shown, "many words " * 3 in shown) == (True, False)
+
+
 def test_a_log_gets_a_line_only_now_and_then(capsys, monkeypatch):
     clock = [0]
     monkeypatch.setattr(terminal.time, "monotonic", lambda: clock[0])
