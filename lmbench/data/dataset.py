@@ -10,9 +10,11 @@ from lmbench.data.description import summary_lines
 from lmbench.data.prepare.rows import distinct_rows
 from lmbench.data.schema import Schema
 from lmbench.data.values import Values
+from lmbench.errors import unknown
 
 Scaling = Literal["standard", "pixels", "text"]
 TRAIN_SHARE = 0.7
+TASKS = ("classify", "regress")
 
 
 @dataclass(frozen=True)
@@ -27,6 +29,13 @@ class Reading:
     group: str | None = None
     time: str | None = None
     test: str | None = None  # a file of test rows
+
+    def __post_init__(self) -> None:
+        if self.task not in (None, *TASKS):
+            raise unknown("task", self.task, TASKS)
+        for name in ("drop", "keep"):
+            given = getattr(self, name)
+            object.__setattr__(self, name, (given,) if isinstance(given, str) else tuple(given))
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -142,6 +142,14 @@ def test_nothing_left_to_learn_from(load_text):
         load_text("id,y\n1,a\n2,a\n3,b\n4,b\n")
 
 
+def test_a_frames_periods_are_dates_and_its_bins_are_categories():
+    frame = table(month=pd.period_range("1970-01", periods=N, freq="M"), size=pd.cut(NOISE, 3))
+    dataset = dataset_from_frame(frame, "frame")
+    assert [field.kind for field in dataset.schema.fields] == ["date", "categorical", "numeric"]
+    assert np.array_equal(dataset.schema.read(frame).categories, dataset.categories)
+    assert frame["month"].dtype == "period[M]"
+
+
 def test_an_id_may_have_a_letter_now_and_then(load_text):
     dataset = load_text(text(patient_id=[*range(N - 1), "58a"]))
     assert dataset.schema.features == ("x",)

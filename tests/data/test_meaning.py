@@ -305,6 +305,8 @@ ASKED = {
         {},
         "--drop 'account code'",
     ),
+    "one-hot floats": (csv(a=real(), **one_hot("tree_", dtype=float)), {}, "tree_ash, tree_elm"),
+    "one-hot travel": (csv(**one_hot("class_"), survived=whole(0, 1)), {}, "--target survived"),
     "animals first": (csv(animal=pick("cat", "dog"), tame=whole(0, 1)), {}, "--target animal"),
     "diamonds": (csv(carat=real(), x=real(), y=real(), z=real()), {}, "Which column"),
     "named points": (csv(kind=SORTED, x=real(), y=real()), {}, "--target kind"),

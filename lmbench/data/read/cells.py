@@ -88,10 +88,10 @@ def joined_texts(columns: list[Cells]) -> tuple[str, ...]:
 
 
 def is_prose(cells: Cells) -> bool:
-    """Whether the cells have three words or more on average: a name has two."""
+    """Whether the cells have two words or more on average, as no code or id has."""
     top = read_texts(replace(cells, values=cells.values[: spelling.SAMPLE_CELLS]))
     lengths = [len(text.split()) for text in top if text]
-    return sum(lengths) >= 3 * len(lengths) > 0
+    return sum(lengths) >= 2 * len(lengths) > 0
 
 
 def typed_numbers(cells: Cells, offset: int | None = None) -> Column:

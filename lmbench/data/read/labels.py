@@ -9,6 +9,7 @@ import pyarrow as pa
 
 from lmbench.data.read.cells import Cells, read_categories, read_column
 from lmbench.data.read.columns import Column, listed
+from lmbench.data.read.leaks import flag_value
 from lmbench.data.read.table import Table
 from lmbench.data.read.target import settle_task
 from lmbench.data.schema import LabelType
@@ -53,9 +54,8 @@ def one_hot_cells(table: Table, names: tuple[str, ...]) -> Cells:
     for name in names:
         cells = Cells(name, table.columns[name], table.rows, table.decimal)
         column = read_categories(cells)
-        words = np.array([*(level.lower() for level in column.levels), ""])
-        marks.append(np.isin(words, ["1", "1.0", "true"])[column.values])
-        if (wrong := ~marks[-1] & ~np.isin(words, ["0", "0.0", "false"])[column.values]).any():
+        marks.append(np.array([*map(flag_value, column.levels), -1], np.int8)[column.values])
+        if (wrong := marks[-1] < 0).any():
             raise cells.error(wrong.argmax(), "is neither 0 nor 1, as a one-hot target must be.")
     if (wrong := np.sum(marks, axis=0) != 1).any():
         raise InputError(

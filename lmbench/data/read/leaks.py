@@ -152,10 +152,17 @@ def flags(column: Column | None) -> np.ndarray | None:
     """Where a column of 0 and 1, or of false and true, is set; None for any other column."""
     if not column or not (column.is_categorical or column.values.dtype == np.uint8):
         return None
-    levels = [level.lower() for level in column.levels]
-    if column.is_categorical and levels not in (["0", "1"], ["false", "true"]):
+    if not column.is_categorical:
+        return column.values == 1 if column.values.max() == 1 else None
+    if len(column.levels) != 2 or sorted(map(flag_value, column.levels)) != [0, 1]:
         return None
-    return column.values == 1 if column.values.max() == 1 else None
+    return column.values == (flag_value(column.levels[1]) == 1)
+
+
+def flag_value(level: str) -> int:
+    """1 for a set flag, 0 for one that is not, and −1 for any other word."""
+    word = re.sub(r"^[+0](?=\d)|[.,]0+$", "", level.lower())
+    return 1 if word in ("1", "true", "yes") else 0 if word in ("0", "false", "no") else -1
 
 
 def are_one_hot(columns: Sequence[Column | None], complete: bool = True) -> bool:

@@ -27,9 +27,22 @@ def as_table(source: Any) -> "Table":
 
     if isinstance(source, Table):
         return source
-    if hasattr(source, "columns"):
-        return frame_table(source)
     import pandas as pd
 
+    if hasattr(source, "columns"):
+        return frame_table(_in_arrows_types(source))
     frame = pd.DataFrame(source.toarray() if hasattr(source, "toarray") else source)
     return replace(frame_table(frame.set_axis([""] * frame.shape[1], axis=1)), has_names=False)
+
+
+def _in_arrows_types(frame: Any) -> Any:
+    """Periods as their first moments, and intervals, which `pandas.cut` makes, as words."""
+    import pandas as pd
+
+    frame = frame.copy(deep=False)
+    for place, dtype in enumerate(frame.dtypes):
+        if isinstance(dtype, pd.PeriodDtype):
+            frame.isetitem(place, frame.iloc[:, place].dt.to_timestamp())
+        elif isinstance(getattr(dtype, "categories", None), pd.IntervalIndex):
+            frame.isetitem(place, frame.iloc[:, place].cat.rename_categories(str))
+    return frame

@@ -34,7 +34,8 @@ def guess_target(names: list[str], free: list[str], peek: Peek, roles: Roles) ->
     """The columns that are named like a target, or else () if the last is plainly one."""
     called = _named_like_a_target(free, peek)
     one_hot = [name for name in free if _ONE_HOT_NAME.fullmatch(name)]
-    if not called and len(one_hot) > 1 and leaks.are_one_hot([peek(name) for name in one_hot]):
+    is_alone = not called and not any(map(_OUTCOME_NAME.fullmatch, free))
+    if is_alone and len(one_hot) > 1 and leaks.are_one_hot([peek(name) for name in one_hot]):
         return tuple(one_hot)
     if len(called) == 1:
         return (called[0],)
