@@ -44,7 +44,7 @@ class _Version(msgspec.Struct):
 
 class _Header(_Version):
     schema: dict[str, Any]
-    preprocessor: dict[str, Any]
+    preprocessor: dict[str, float]
     hidden: list[int]
     activation: str
     members: list[tuple[int, ...]]  # the classes of each network; none if it is the only one
