@@ -58,7 +58,7 @@ def check_destination(path: Path) -> None:
         with suppress(FileNotFoundError, NotADirectoryError):
             path.lstat()  # a name that is too long fails here
         if path.is_dir():
-            raise InputError(f"{path} is a folder. Name a file, as in {path / 'model.lmb'}.")
+            raise InputError(f"{path} is a folder. Name a file, as in {path / 'my.model'}.")
         if path.is_symlink() or not (path.is_file() and _is_model(path)):
             check_output(path)
         tempfile.TemporaryFile(dir=next(filter(Path.exists, path.parents))).close()

@@ -36,7 +36,7 @@ def spending(n_rows=300, seed=0):
     return customers(n_rows, seed).drop(columns="churn")
 
 
-def trained(data, loss="hinge", opt="lm", save="model.lmb", **settings):
+def trained(data, loss="hinge", opt="lm", save="my.model", **settings):
     """The record of a short run that saves its model."""
     settings = {"epochs": 5, "hidden": [8], "out": None, "quiet": True} | settings
     return lmbench.run(data, loss, opt, save=save, **settings)

@@ -22,34 +22,34 @@ EXAMPLES = Path(__file__).parents[2] / "examples"
 
 
 def rewritten(header=None, **members):
-    """model.lmb, as a sound zip with other contents. A member of None is taken out."""
-    with zipfile.ZipFile("model.lmb") as archive:
+    """my.model, as a sound zip with other contents. A member of None is taken out."""
+    with zipfile.ZipFile("my.model") as archive:
         contents = {name: archive.read(name) for name in archive.namelist()}
     contents[HEADER] = json.dumps(json.loads(contents[HEADER]) | (header or {}))
-    with zipfile.ZipFile("other.lmb", "w") as archive:
+    with zipfile.ZipFile("other.model", "w") as archive:
         for name, content in (contents | members).items():
             if isinstance(content, np.ndarray):
                 with archive.open(name, "w") as file:
                     np.save(file, content)
             elif content is not None:
                 archive.writestr(name, content)
-    return "other.lmb"
+    return "other.model"
 
 
 @pytest.mark.parametrize("name", ["table", "ensemble", "amounts", "texts", "pixels"])
 def test_a_released_model_predicts_what_it_did(name):
     """These files stand for those that users keep. Never write them again."""
-    result = invoke(f"predict {RELEASED / name}.lmb {RELEASED / 'rows.csv'}")
+    result = invoke(f"predict {RELEASED / name}.model {RELEASED / 'rows.csv'}")
     found = pd.read_csv(io.StringIO(result.stdout))
     pd.testing.assert_frame_equal(found, pd.read_csv(RELEASED / f"{name}.csv"), atol=1e-5)
 
 
 def test_the_file_holds_the_record_and_numpy_reads_it_without_pickle():
-    assert "lmbench predict model.lmb" in invoke(f"{RUN} --save model.lmb").output
-    model = lmbench.load_model("model.lmb")
+    assert "lmbench predict my.model" in invoke(f"{RUN} --save my.model").output
+    model = lmbench.load_model("my.model")
     assert model.record == records()[0]
     assert model.classes == ["Iris-setosa", "Iris-versicolor", "Iris-virginica"]
-    with np.load("model.lmb", allow_pickle=False) as file:
+    with np.load("my.model", allow_pickle=False) as file:
         assert json.loads(dict(file)[HEADER])["format"] == 1
         assert file["layers/0"].shape[:2] == (1, 5)
 
@@ -68,16 +68,16 @@ def test_a_model_needs_no_plug_in():
         )
     finally:
         activate([])
-    found = lmbench.load_model("model.lmb").predict("rows.csv")["prediction"]
+    found = lmbench.load_model("my.model").predict("rows.csv")["prediction"]
     assert np.mean(found == churn()["churn"]) == record["test_accuracy"]
 
 
 def test_a_model_replaces_an_earlier_one_even_from_elsewhere():
-    trained("iris", save="first.lmb")
-    Path("first.lmb").rename("model.lmb")
+    trained("iris", save="first.model")
+    Path("first.model").rename("my.model")
     trained("glass")
-    assert lmbench.load_model("model.lmb").record["dataset"] == "glass"
-    assert os.listdir() == ["model.lmb"]
+    assert lmbench.load_model("my.model").record["dataset"] == "glass"
+    assert os.listdir() == ["my.model"]
 
 
 @pytest.mark.parametrize(
@@ -85,13 +85,13 @@ def test_a_model_replaces_an_earlier_one_even_from_elsewhere():
     [
         (f"{RUN} --save mine.csv", "mine.csv"),
         (f"{RUN} --save mine.npz", "mine.npz"),
-        (f"{RUN} --save mine.csv/model.lmb", "mine.csv"),
+        (f"{RUN} --save mine.csv/my.model", "mine.csv"),
         (f"{RUN} --save .", "folder"),
         (f"{RUN} --save results", "folder"),
         (f"{RUN} --save results/runs.jsonl", "runs.jsonl"),
         (f"{RUN} --save {'long' * 100}", "too long"),
-        ("run --dataset iris --trainer boosting --save model.lmb", "boosting"),
-        ("run --problem bowl --opt lm --save model.lmb", "problem"),
+        ("run --dataset iris --trainer boosting --save my.model", "boosting"),
+        ("run --problem bowl --opt lm --save my.model", "problem"),
     ],
 )
 def test_what_cant_be_saved_is_refused_before_training(arguments, message, monkeypatch):
@@ -106,23 +106,23 @@ def test_what_cant_be_saved_is_refused_before_training(arguments, message, monke
 
 def test_a_diverged_run_saves_nothing_and_says_so():
     trained("iris")
-    before = Path("model.lmb").read_bytes()
-    result = invoke("run --dataset iris --loss hinge --opt sgd --lr 1e6 --save model.lmb")
+    before = Path("my.model").read_bytes()
+    result = invoke("run --dataset iris --loss hinge --opt sgd --lr 1e6 --save my.model")
     assert result.exit_code == 1
     assert "Nothing was saved" in result.output
-    assert Path("model.lmb").read_bytes() == before
+    assert Path("my.model").read_bytes() == before
 
 
 def test_any_cut_or_changed_byte_is_noticed_or_harmless():
     trained(churn(), target="churn")
-    whole, rows = Path("model.lmb").read_bytes(), churn(5)
-    expected = lmbench.load_model("model.lmb").predict(rows)
+    whole, rows = Path("my.model").read_bytes(), churn(5)
+    expected = lmbench.load_model("my.model").predict(rows)
     places = [*range(0, len(whole), 61), *range(len(whole) - 150, len(whole))]
     flipped = [whole[:at] + bytes([whole[at] ^ 0x49]) + whole[at + 1 :] for at in places]
     for content in flipped + [whole[:at] for at in places]:
-        Path("other.lmb").write_bytes(content)
+        Path("other.model").write_bytes(content)
         try:
-            model = lmbench.load_model("other.lmb")
+            model = lmbench.load_model("other.model")
         except InputError as error:
             assert "is damaged" in str(error) or "is not an lmbench model" in str(error)
         else:
@@ -149,7 +149,7 @@ def test_any_cut_or_changed_byte_is_noticed_or_harmless():
 def test_parts_that_dont_fit_together_are_refused(change):
     trained(churn(), target="churn")
     assert lmbench.load_model(rewritten()).classes == ["no", "yes"]
-    with pytest.raises(InputError, match=r"other\.lmb is damaged"):
+    with pytest.raises(InputError, match=r"other\.model is damaged"):
         lmbench.load_model(rewritten(**change))
 
 

@@ -16,7 +16,7 @@ from tests.models.tables import churn, customers, spending, trained
 
 
 def predicted(file):
-    result = invoke(f"predict model.lmb {file}")
+    result = invoke(f"predict my.model {file}")
     assert result.exit_code == 0, result.stderr
     cells = pd.read_csv(io.StringIO(result.stdout), dtype=str)
     return cells.astype(dict.fromkeys(cells.columns[1:] if cells.shape[1] > 1 else cells, float))
@@ -77,7 +77,7 @@ def test_a_regression_gives_exactly_the_runs_rmse(monkeypatch):
     frame.to_parquet("train.parquet")
     record = trained("train.parquet", "huber", target="spend")
     test = held_out(frame, record)
-    found = lmbench.load_model("model.lmb").predict(test)
+    found = lmbench.load_model("my.model").predict(test)
     assert list(found) == ["prediction"]
     assert list(found.index) == list(test.index)
     rmse = metrics.root_mean_squared_error(test["spend"], found["prediction"])
@@ -112,7 +112,7 @@ def test_the_form_of_the_file_changes_nothing(rows, name):
 
 def test_python_gives_what_the_command_gives(rows):
     frame, expected = rows
-    model = lmbench.load_model("model.lmb")
+    model = lmbench.load_model("my.model")
     for data in (frame, "train.csv", Path("train.csv"), frame.to_numpy()):
         pd.testing.assert_frame_equal(model.predict(data), expected, check_exact=True)
     assert list(model.predict(frame[:0])) == list(expected)
@@ -129,21 +129,21 @@ def test_gaps_and_new_categories_keep_their_rows_and_are_named(rows):
     found = predicted("new.csv")
     assert found.notna().all(axis=None)
     assert [found.iloc[row].equals(expected.iloc[row]) for row in range(5)] == [1, 0, 1, 0, 1]
-    assert "plan (1 row), region (1 row)" in invoke("predict model.lmb new.csv").stderr
+    assert "plan (1 row), region (1 row)" in invoke("predict my.model new.csv").stderr
     with pytest.warns(UserWarning, match=r"region \(1 row\)"):
-        assert lmbench.load_model("model.lmb").predict(new).equals(found)
+        assert lmbench.load_model("my.model").predict(new).equals(found)
 
 
 def test_a_header_alone_gives_a_header_alone(rows):
     rows[0][:0].to_csv("empty.csv", index=False)
-    assert invoke("predict model.lmb empty.csv").stdout == "prediction,score_no,score_yes\n"
+    assert invoke("predict my.model empty.csv").stdout == "prediction,score_no,score_yes\n"
 
 
 def test_a_missing_column_is_named(rows):
     rows[0].drop(columns="fee").to_csv("new.csv", index=False)
-    assert "new.csv: The column 'fee'" in refusal("model.lmb new.csv")
-    assert "train.csv is not an lmbench model" in refusal("train.csv model.lmb")
-    assert "no file 'nothing.csv'" in refusal("model.lmb nothing.csv")
+    assert "new.csv: The column 'fee'" in refusal("my.model new.csv")
+    assert "train.csv is not an lmbench model" in refusal("train.csv my.model")
+    assert "no file 'nothing.csv'" in refusal("my.model nothing.csv")
 
 
 def test_a_word_in_a_late_piece_is_named_and_leaves_the_old_output(rows, monkeypatch):
@@ -151,27 +151,27 @@ def test_a_word_in_a_late_piece_is_named_and_leaves_the_old_output(rows, monkeyp
     frame = rows[0].astype({"months": object})
     frame.loc[250, "months"] = "many"
     frame.to_csv("new.csv", index=False)
-    invoke("predict model.lmb train.csv --out p.csv")
+    invoke("predict my.model train.csv --out p.csv")
     before = {path: path.read_bytes() for path in Path().iterdir()}
-    assert "'months', row 252: 'many'" in refusal("model.lmb new.csv --out p.csv")
+    assert "'months', row 252: 'many'" in refusal("my.model new.csv --out p.csv")
     assert {path: path.read_bytes() for path in Path().iterdir()} == before
     with pytest.raises(ValueError, match="'months', row 251: 'many'"):
-        lmbench.load_model("model.lmb").predict(frame)
+        lmbench.load_model("my.model").predict(frame)
 
 
 def test_out_replaces_only_its_own_unchanged_predictions(rows):
     rows[0][:3].to_csv("few.csv", index=False)
     assert (
-        invoke("predict model.lmb few.csv --out p.csv").stderr == "Wrote 3 predictions to p.csv.\n"
+        invoke("predict my.model few.csv --out p.csv").stderr == "Wrote 3 predictions to p.csv.\n"
     )
-    invoke("predict model.lmb train.csv --out p.csv")
-    assert Path("p.csv").read_text() == invoke("predict model.lmb train.csv").stdout
+    invoke("predict my.model train.csv --out p.csv")
+    assert Path("p.csv").read_text() == invoke("predict my.model train.csv").stdout
     Path("link.csv").symlink_to("few.csv")
     Path("p.csv").write_text(Path("p.csv").read_text() + "my note\n")
     before = {path: path.read_bytes() for path in Path().iterdir()}
-    for out in ("few.csv", "link.csv", "model.lmb", "train.csv", "p.csv"):
-        assert out in refusal(f"model.lmb few.csv --out {out}")
-    assert "ends in .csv" in refusal("model.lmb few.csv --out p.xlsx")
+    for out in ("few.csv", "link.csv", "my.model", "train.csv", "p.csv"):
+        assert out in refusal(f"my.model few.csv --out {out}")
+    assert "ends in .csv" in refusal("my.model few.csv --out p.xlsx")
     assert {path: path.read_bytes() for path in Path().iterdir()} == before
 
 
@@ -192,7 +192,7 @@ def test_labels_come_back_as_they_were_written(labels, written):
     trained("train.csv", task="classify", epochs=20)
     assert list(predicted("train.csv")["prediction"]) == (written or labels) * 20
     frame = pd.read_csv("train.csv")
-    assert (lmbench.load_model("model.lmb").predict(frame[["x"]]).prediction == frame.label).all()
+    assert (lmbench.load_model("my.model").predict(frame[["x"]]).prediction == frame.label).all()
 
 
 def test_a_model_of_a_file_without_a_header_reads_by_position():
@@ -203,18 +203,18 @@ def test_a_model_of_a_file_without_a_header_reads_by_position():
     frame.iloc[:, :3].to_csv("new.csv", index=False, header=False)
     assert predicted("new.csv").equals(expected)
     assert (
-        lmbench.load_model("model.lmb")
+        lmbench.load_model("my.model")
         .predict(pd.read_csv("new.csv", header=None))
         .equals(expected)
     )
     frame.iloc[:, :2].to_csv("new.csv", index=False, header=False)
-    assert "2 columns and no header" in refusal("model.lmb new.csv")
+    assert "2 columns and no header" in refusal("my.model new.csv")
 
 
 def test_a_closed_pipe_ends_it_quietly(rows):
     churn(20_000).to_csv("many.csv", index=False)
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
-    with subprocess.Popen([*LMBENCH, "predict", "model.lmb", "many.csv"], **pipes) as process:
+    with subprocess.Popen([*LMBENCH, "predict", "my.model", "many.csv"], **pipes) as process:
         assert process.stdout.readline() == b"prediction,score_no,score_yes\n"
         process.stdout.close()
         assert process.stderr.read() == b""
