@@ -117,13 +117,20 @@ class Model:
                 f"Give a DataFrame, a two-dimensional array or a file, not this "
                 f"{type(data).__name__}. For one row of a DataFrame, write frame.iloc[[0]]."
             )
+        data = data.tocsr() if hasattr(data, "tocsr") else data
         size = self._rows_at_once(data.shape[1])
         for start in range(0, data.shape[0] or 1, size):
             if hasattr(data, "iloc"):
-                table = as_table(data.iloc[start : start + size])
-                yield self.schema.read(replace(table, rows=table.rows + start))
+                yield self._read_frame(data.iloc[start : start + size], start)
             else:
                 yield self.schema.read(data[start : start + size])
+
+    def _read_frame(self, frame: "DataFrame", rows_before: int) -> Values:
+        # 0, 1, 2 are what pandas calls columns that have no names.
+        is_unnamed = list(frame) == list(range(frame.shape[1])) and "0" not in self.schema.columns
+        table = as_table(frame)
+        rows = table.rows + rows_before
+        return self.schema.read(replace(table, rows=rows, has_names=not is_unnamed))
 
     def read_file(self, path: Path, encoding: str | None = None) -> Iterator[Values]:
         from lmbench.data.read.files import read_chunks

@@ -112,8 +112,8 @@ def test_the_form_of_the_file_changes_nothing(rows, name):
 
 def test_python_gives_what_the_command_gives(rows):
     frame, expected = rows
-    model = lmbench.load_model("my.model")
-    for data in (frame, "train.csv", Path("train.csv"), frame.to_numpy()):
+    model, unnamed = lmbench.load_model("my.model"), pd.DataFrame(frame.to_numpy())
+    for data in (frame, "train.csv", Path("train.csv"), frame.to_numpy(), unnamed):
         pd.testing.assert_frame_equal(model.predict(data), expected, check_exact=True)
     assert list(model.predict(frame[:0])) == list(expected)
     with pytest.raises(ValueError, match=r"iloc\[\[0\]\]"):
