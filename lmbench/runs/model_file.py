@@ -1,7 +1,8 @@
 """The file of a saved model: a zip of one JSON header and arrays of numbers.
 
 Users keep these files, so every format that was ever released must open. docs/models.md has the
-layout, and tests/models/format1 holds files of it with their predictions.
+layout, and tests/models/format1 holds files of it with their predictions. A change to what a
+Schema or a Preprocessor saves, or to how it is used, makes a new format.
 """
 
 import io

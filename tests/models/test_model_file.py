@@ -1,6 +1,5 @@
 import io
 import json
-import os
 import zipfile
 from pathlib import Path
 
@@ -77,7 +76,7 @@ def test_a_model_replaces_an_earlier_one_even_from_elsewhere():
     Path("first.model").rename("my.model")
     trained("glass")
     assert lmbench.load_model("my.model").record["dataset"] == "glass"
-    assert os.listdir() == ["my.model"]
+    assert list(Path().iterdir()) == [Path("my.model")]
 
 
 @pytest.mark.parametrize(

@@ -203,9 +203,7 @@ def test_a_model_of_a_file_without_a_header_reads_by_position():
     frame.iloc[:, :3].to_csv("new.csv", index=False, header=False)
     assert predicted("new.csv").equals(expected)
     assert (
-        lmbench.load_model("my.model")
-        .predict(pd.read_csv("new.csv", header=None))
-        .equals(expected)
+        lmbench.load_model("my.model").predict(pd.read_csv("new.csv", header=None)).equals(expected)
     )
     frame.iloc[:, :2].to_csv("new.csv", index=False, header=False)
     assert "2 columns and no header" in refusal("my.model new.csv")
