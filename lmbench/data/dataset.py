@@ -11,10 +11,10 @@ from lmbench.data.prepare.rows import distinct_rows
 from lmbench.data.schema import Schema
 from lmbench.data.values import Values
 from lmbench.errors import unknown
+from lmbench.metrics import TASKS
 
 Scaling = Literal["standard", "pixels", "text"]
 TRAIN_SHARE = 0.7
-TASKS = ("classify", "regress")
 
 
 @dataclass(frozen=True)

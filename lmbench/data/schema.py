@@ -3,8 +3,6 @@
 from dataclasses import asdict, dataclass
 from typing import Any, Literal, Self
 
-import numpy as np
-
 from lmbench.data.values import Values
 
 Kind = Literal["numeric", "date", "categorical", "text"]
@@ -52,12 +50,6 @@ class Schema:
         from lmbench.data.read.conform import conform
 
         return conform(self, table)
-
-    def read_target(self, table: Any) -> np.ndarray | None:
-        """The target, or None if it is absent. Gaps are NaN; among classes, UNSEEN."""
-        from lmbench.data.read.conform import conform_target
-
-        return conform_target(self, table)
 
     def to_json(self) -> dict[str, Any]:
         return asdict(self)

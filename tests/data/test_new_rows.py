@@ -79,7 +79,6 @@ def test_each_test_row_alone_gets_the_runs_inputs_bit_for_bit(name, dtype):
     table = replace(table, columns=dict(reversed(table.columns.items())))
     rows = [preprocessor.transform(schema.read(table.part(i, 1)), dtype) for i in split.test_rows]
     assert np.concatenate(rows).tobytes() == split.x_test.tobytes()
-    assert np.array_equal(schema.read_target(table), dataset.y)
 
 
 @pytest.mark.parametrize("trained", SAVERS)
@@ -90,7 +89,6 @@ def test_the_format_of_new_rows_does_not_matter(trained):
         values = dataset.schema.read(source)
         np.testing.assert_allclose(values.numbers, dataset.numbers, rtol=1e-15)
         assert np.array_equal(values.categories, dataset.categories)
-        assert dataset.schema.read_target(source) is None
 
 
 @pytest.mark.parametrize(

@@ -45,11 +45,6 @@ def conform(schema: Schema, source: Any) -> Values:
     return Values(side_by_side(numeric, n_rows), side_by_side(nominal, n_rows), joined_texts(texts))
 
 
-def conform_target(schema: Schema, source: Any) -> np.ndarray | None:
-    found = read_labels(schema, matched(schema, as_table(source)))
-    return None if found is None else found[0]
-
-
 def read_labels(schema: Schema, table: Table) -> tuple[np.ndarray, np.ndarray, Cells] | None:
     """The target of a matched table, which rows have none, and its cells."""
     if not (label := schema.label) or not set(schema.one_hot or [label.name]) <= {*table.columns}:

@@ -67,10 +67,8 @@ def _reason_to_leave_out(
         return None
     if leaks.is_named_as_target(column.name, target.name) and leaks.recodes_target(column, target):
         return "as a copy of the target"
-    is_id = leaks.is_saved_index(column.name, lambda _: column, has_names) or leaks.is_row_id(
-        column
-    )
-    return "as row ids" if is_id else None
+    is_index = leaks.is_saved_index(column.name, lambda _: column, has_names)
+    return "as row ids" if is_index or leaks.is_row_id(column) else None
 
 
 def _leave_out_one_hot(choice: Choice, target: Column, names: Sequence[str]) -> None:
@@ -87,9 +85,9 @@ def ask_about_leaks(
 ) -> None:
     """Raise all the questions at once, so that one more try settles them."""
     questions = []
-    for column in choice.unsettled:
-        others = [] if len(choice.features) == 1 else choice.features
-        if column.name == time or not (others or choice.texts):
+    is_only_hope = len(choice.features) == 1 and not choice.texts
+    for column in [] if is_only_hope else choice.unsettled:
+        if column.name == time:
             continue
         if leaks.is_row_id(column) is None:
             name = typed(column.name, names)
@@ -97,7 +95,7 @@ def ask_about_leaks(
                 f"Is {column.name!r} an id? Its whole numbers hardly ever repeat. "
                 f"Add --drop {name} if so, or --keep {name} if it is a feature."
             )
-        elif not group and leaks.is_subject(column, target, others):
+        elif not group and leaks.is_subject(column, target, choice.features):
             name = typed(column.name, names)
             questions.append(
                 f"What is {column.name!r}? Its values repeat, and each fixes {target.name!r}, so a "

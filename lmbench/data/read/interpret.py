@@ -82,6 +82,7 @@ def interpret(table: Table, entry: CatalogEntry, reading: Reading) -> Examples:
             "name the column that is."
         )
     ask_about_leaks(choice, target, names, roles.group, roles.time)
+    is_test = read_is_test(reader.cells(roles.split)) if roles.split else table.official_test
     return Examples(
         target=target,
         features=choice.features,
@@ -98,9 +99,7 @@ def interpret(table: Table, entry: CatalogEntry, reading: Reading) -> Examples:
         n_classes=roles.n_classes,
         left_out={n: why for n, why in (left_out | choice.left_out).items() if n not in chosen},
         notes=(*table.notes, *choice.notes),
-        official_test=read_is_test(reader.cells(roles.split))
-        if roles.split
-        else table.official_test,
+        official_test=is_test,
         weights=table.weights,
         groups=read_groups(reader.cells(roles.group)) if roles.group else None,
         times=read_times(reader.cells(roles.time)) if roles.time else None,

@@ -80,7 +80,7 @@ def _is_time_stamp(name: str, low: float, high: float) -> bool:
     return since_1970 or bool(_TIME_NAME.search(name))
 
 
-def is_subject(column: Column, target: Column, others: Sequence[Column] = ()) -> bool:
+def is_subject(column: Column, target: Column, features: Sequence[Column] = ()) -> bool:
     """Whether the column has many repeated values, each of which comes with one label."""
     is_named = is_named_as_id(column.name)
     if not (column.is_categorical or (column.is_whole and (is_named or target.is_categorical))):
@@ -100,7 +100,9 @@ def is_subject(column: Column, target: Column, others: Sequence[Column] = ()) ->
     if by_chance < max(10, 10 * np.count_nonzero(labels != labels[first][subject])):
         return False
     origin = known[first][subject]
-    if others and not any(_differs(other.values[known], other.values[origin]) for other in others):
+    if len(features) > 1 and not any(
+        _differs(other.values[known], other.values[origin]) for other in features
+    ):
         return False  # the table repeats whole rows
     if column.is_categorical or is_named:
         return True
