@@ -40,13 +40,13 @@ def impatient(monkeypatch):
     activate([])
 
 
-def sweep(misdeed, optimizers=("unruly",), rerun=False, **settings):
+def sweep(misdeed, seeds=1, rerun=False, **settings):
     Path("my.py").write_text(PLUGIN.format(misdeed))
     request = SweepRequest(
         datasets=["iris"],
         losses=["ce"],
-        optimizers=optimizers,
-        seeds=1,
+        optimizers=["unruly"],
+        seeds=seeds,
         settings={"epochs": 1, "time_budget": 0.001, **settings},
         plugins=[Path("my.py")],
         jobs=1,
@@ -72,10 +72,11 @@ def test_the_cause_is_named(misdeed, cause):
 def test_a_hung_run_is_named_and_ended_with_its_children_and_the_next_runs(capsys, monkeypatch):
     monkeypatch.setattr(terminal, "LOG_SECONDS", 0)
     monkeypatch.setattr(dispatch, "TICK_SECONDS", 0.05)
-    misdeed = "subprocess.run('echo $$ > child; exec sleep 100', shell=True)"
-    hung, sound = sweep(misdeed, ["unruly", "sgd"])
+    hang = "subprocess.run('echo $$ > child; exec sleep 100', shell=True)"
+    runs = sweep(f"os.path.exists('child') or {hang}", seeds=2)
+    sound, hung = sorted(runs, key=lambda record: record["status"] == "failed")
     assert (hung["reason"].startswith("It hung"), sound["reason"]) == (True, None)
-    assert "Running ce/unruly on iris, seed 0" in capsys.readouterr().err
+    assert f"Running ce/unruly on iris, seed {hung['seed']}" in capsys.readouterr().err
     child = int(Path("child").read_text())
     wait_until(lambda: not psutil.pid_exists(child) or not alive(psutil.Process(child)))
 
