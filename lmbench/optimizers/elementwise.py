@@ -29,7 +29,7 @@ class Sgd(FirstOrder):
     """v ← momentum·v + g; the direction is v, or g + momentum·v with Nesterov."""
 
     summary = "stochastic gradient descent, with Nesterov momentum"
-    default_rate = 1.0
+    default_rate = 0.1
     options: ClassVar = {
         **FirstOrder.options,
         "momentum": Option(
@@ -44,7 +44,7 @@ class Sgd(FirstOrder):
 
     def automatic_rate(self) -> float:
         # A steady gradient moves the weights by lr / (1 − momentum) a step.
-        return self.default_rate * (1 - self.settings["momentum"]) * self.objective.scales.rate
+        return min(self.default_rate, 1 - self.settings["momentum"]) * self.objective.scales.rate
 
     def direction(self, gradient: Array) -> Array:
         momentum = self.settings["momentum"]

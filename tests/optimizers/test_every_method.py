@@ -84,15 +84,20 @@ def test_a_problems_batch_is_a_layer_whose_factors_are_the_gauss_newton_matrix()
     assert_allclose(a.T @ a / len(a) * np.mean(sample**2), 2 * jacobian.T @ jacobian)
 
 
-@every_method
+@pytest.mark.parametrize(
+    ("name", "asked"),
+    [(name, {}) for name in METHODS]
+    + [(n, {"momentum": m}) for n in ("sgd", "kfac") for m in (0, 0.99)],
+    ids=str,
+)
 @pytest.mark.parametrize("loss", ["hinge", "ce"])
-def test_the_automatic_rate_is_safe_on_many_correlated_columns(name, loss):
+def test_the_automatic_rate_is_safe_on_many_correlated_columns(name, asked, loss):
     rng = np.random.default_rng(0)
     labels = np.arange(400) % 3
     shapes = np.sin(np.outer([1, 2, 3], np.linspace(0, np.pi, 200)))
     spectra = rng.normal(size=(400, 1)) + 0.3 * shapes[labels] + 0.05 * rng.normal(size=(400, 200))
     features = ((spectra - spectra.mean(axis=0)) / spectra.std(axis=0)).astype("float32")
-    fit = fit_on(features, labels, loss, name, hidden=[30, 20], epochs=15)
+    fit = fit_on(features, labels, loss, name, hidden=[30, 20], epochs=15, **asked)
     assert accuracy(fit, features, labels) > 0.95
 
 

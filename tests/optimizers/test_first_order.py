@@ -116,9 +116,10 @@ def test_clipping_shortens_long_gradients_alone(clip, length):
 
 @pytest.mark.parametrize("name", ["adam", "schedule-free", "lm"])
 def test_the_average_is_scored_and_leaves_training_alone(name):
-    objective, w = small_objective(n_rows=50)
-    plain, averaged = (start(name, objective, w, batch_size=16, average=k) for k in (0, 0.8))
-    assert_allclose(averaged.evaluated_weights(), w)
+    plain, averaged = (
+        start(name, *small_objective(n_rows=50), batch_size=16, average=k) for k in (0, 0.8)
+    )
+    assert_allclose(averaged.evaluated_weights(), plain.weights)
     path = []
     for _ in range(9):
         plain.step(0)

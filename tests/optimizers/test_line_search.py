@@ -14,10 +14,14 @@ CG = ["cg", "cg-fr", "cg-hs", "cg-dy"]
 FULL_BATCH = [*CG, "bfgs", "lbfgs", "gd", "lm"]
 
 
+def whole(name):
+    return {"batch_size": "full"} if name == "lm" else {}
+
+
 @pytest.mark.parametrize("loss", ["hinge", "ce"])
 @pytest.mark.parametrize("name", FULL_BATCH)
 def test_convex_problems_end_at_scipys_minimum(name, loss):
-    fit = fit_on(*blobs(spread=2), loss, name, hidden=[], l2=0.05, epochs=2000)
+    fit = fit_on(*blobs(spread=2), loss, name, hidden=[], l2=0.05, epochs=2000, **whole(name))
     fit.training.finish()
     reached = fit.training.optimizers[0]
     method = "CG" if name in CG else "L-BFGS-B"
@@ -80,7 +84,8 @@ def test_beta_by_hand(name, expected):
 
 @pytest.mark.parametrize("name", FULL_BATCH)
 def test_every_step_lowers_the_objective(name):
-    losses = [point.train_loss for point in fit_on(*blobs(), optimizer=name, epochs=20).training]
+    fit = fit_on(*blobs(), optimizer=name, epochs=20, **whole(name))
+    losses = [point.train_loss for point in fit.training]
     assert len(losses) == 21
     assert (np.diff(losses) < 0).all()
 
