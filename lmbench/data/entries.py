@@ -36,7 +36,7 @@ class CatalogEntry:
     rows: Count | None = None
     features: Count | None = None
     classes: Count | None = None
-    hidden: tuple[Count, ...] = (50, 35)
+    hidden: tuple[Count, ...] | None = None
     scaling: Scaling = "standard"
     train_rows: Count | None = None
     split_column: str | None = None

@@ -9,6 +9,7 @@ import pyarrow.parquet as pq
 import pytest
 import xlwt
 
+from lmbench.data.read.table import frame_table
 from tests.data.tables import cells, read
 
 TIMES = [datetime(2024, 1, 31) + timedelta(hours=9 * i) for i in range(10)]
@@ -56,3 +57,13 @@ def test_whole_numbers_saved_as_categories_stay_categories(writer):
     columns = read("t.parquet").columns
     assert [pa.types.is_dictionary(column.type) for column in columns.values()] == [True, False]
     assert columns["zone"].to_pylist() == [7, None, 3, 7]
+
+
+def test_intervals_and_periods_become_text():
+    frame = pd.DataFrame({"band": pd.cut([1, 7, 99], [0, 5, 10])})
+    table = frame_table(frame.assign(month=pd.PeriodIndex(["2024-01", None, "2024-02"], freq="M")))
+    assert cells(table) == {
+        "band": ["(0, 5]", "(5, 10]", None],
+        "month": ["2024-01", None, "2024-02"],
+    }
+    assert pa.types.is_dictionary(table.columns["band"].type)

@@ -4,7 +4,7 @@ import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from datetime import date, datetime, time
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 import pyarrow as pa
@@ -81,15 +81,22 @@ def row_numbers(count: int) -> np.ndarray:
     return np.arange(1, count + 1)
 
 
-def from_objects(values: Sequence[object], decimal: str | None = ".") -> pa.Array:
+def from_objects(values: "Sequence[object] | pd.Series", decimal: str | None = ".") -> pa.Array:
     """A column of Python values: typed if they are of one kind, else as text."""
     # A spreadsheet gives midnight as a bare date, and Arrow would cut the others down to match.
     if getattr(values, "dtype", "object") == "object" and {date, datetime} <= {*map(type, values)}:
         values = [datetime.combine(v, time()) if type(v) is date else v for v in values]
     try:
-        return pa.array(values, from_pandas=True)
+        array = pa.array(values, from_pandas=True)
     except (pa.ArrowException, OverflowError):
         return pa.array([_as_text(value, decimal) for value in values], pa.string())
+    is_category = pa.types.is_dictionary(array.type)
+    if not isinstance(array.type.value_type if is_category else array.type, pa.ExtensionType):
+        return array
+    # pandas' intervals and periods
+    series = cast("pd.Series", values).astype("category")
+    texts = pa.array(series.cat.rename_categories(str), from_pandas=True)
+    return texts if is_category else texts.dictionary_decode()
 
 
 def _as_text(value: object, decimal: str | None) -> str | None:
