@@ -14,16 +14,24 @@ from lmbench.optimizers.first_order import FirstOrder
 from lmbench.runs.run import execute
 from lmbench.runs.spec import make_spec
 from lmbench.trainers.fit import Fit
-from tests.numerics import CLASS_LOSSES, blobs, fit_on, settings_for, small_objective, start
+from tests.numerics import (
+    CLASS_LOSSES,
+    accuracy,
+    blobs,
+    fit_on,
+    settings_for,
+    small_objective,
+    start,
+)
 
 METHODS = [name for name, method in OPTIMIZERS.items() if issubclass(method, FirstOrder)]
 every_method = pytest.mark.parametrize("name", METHODS)
 
 
-def accuracy(fit, features, labels):
+def trained_accuracy(fit, features, labels):
     fit.training.finish()
     assert fit.training.status != "diverged", fit.training.reason
-    return np.mean(fit.predictor().scores(features).argmax(axis=1) == labels)
+    return accuracy(fit, features, labels)
 
 
 @every_method
@@ -44,7 +52,7 @@ def accuracy(fit, features, labels):
 def test_it_learns_in_single_precision(name, asked):
     features, labels = blobs(n_rows=150, n_features=8, spread=0.5, dtype="float32")
     fit = fit_on(features, labels, "hinge", name, **{"epochs": 30, **asked})
-    assert accuracy(fit, features, labels) > 0.9
+    assert trained_accuracy(fit, features, labels) > 0.9
     assert all(weights.dtype == np.float32 for weights in fit.training.weights)
 
 
@@ -98,7 +106,7 @@ def test_the_automatic_rate_is_safe_on_many_correlated_columns(name, asked, loss
     spectra = rng.normal(size=(400, 1)) + 0.3 * shapes[labels] + 0.05 * rng.normal(size=(400, 200))
     features = ((spectra - spectra.mean(axis=0)) / spectra.std(axis=0)).astype("float32")
     fit = fit_on(features, labels, loss, name, hidden=[30, 20], epochs=15, **asked)
-    assert accuracy(fit, features, labels) > 0.95
+    assert trained_accuracy(fit, features, labels) > 0.95
 
 
 @every_method

@@ -8,9 +8,12 @@ import pytest
 from numpy.testing import assert_allclose
 
 import lmbench.plugin
+from lmbench.data import load_dataset
 from lmbench.optimizers import elementwise
 from lmbench.optimizers.layerwise import kfac, muon, soap
 from lmbench.runs.plugins import activate, read_plugin
+from lmbench.runs.run import execute
+from lmbench.runs.spec import make_spec
 from tests.numerics import blobs, fit_on
 
 ROOT = Path(__file__).parents[2]
@@ -38,8 +41,8 @@ def test_a_short_plug_in_matches_the_built_in_method(name, loss, example):
 
 def test_signum_learns(example):
     example("signum.py")
-    first, *_, last = fit_on(*blobs(), "hinge", "signum", epochs=100).training
-    assert last.train_loss < 0.5 * first.train_loss
+    record = execute(make_spec("iris", "hinge", "signum", 0, {}), load_dataset("iris"))
+    assert record["test_accuracy"] > 0.85
 
 
 @pytest.mark.parametrize("name", ["signum", "polyak"])
