@@ -104,7 +104,7 @@ class Objective(Protocol):
 
         Examples whose loss is below `skip` times Σloss²/Σloss, the size of the losses that make
         up most of the sum, count as having none. With a `skip`, a row that has had none twice
-        running is taken to have none at its next one to three visits, and is not scored.
+        running is taken to have none at its next one to seven visits, and is not scored.
         """
 
     def linearise(self, weights: Array) -> Linearisation:

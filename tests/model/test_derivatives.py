@@ -115,9 +115,9 @@ def test_rows_without_a_loss_sit_out_ever_more_visits_and_come_back_when_they_ha
         return np.eye(len(losses))[0] + (len(scored) > 11), derivatives
 
     objective.loss.evaluate = only_row_0_has_a_loss
-    for _ in range(14):
+    for _ in range(15):
         objective.gradient(w, rows, skip=0.1)
-    assert scored == [12, 12, 1, 12, 1, 1, 12, 1, 1, 1, 12, 1, 1, 1]
+    assert scored == [12, 12, 1, 12, 1, 1, 12, 1, 1, 1, 12, 1, 1, 1, 1]
     for skip in (0, 0.1, 0.1):
         objective.gradient(w, rows, skip)
     assert scored[-3:] == [12, 12, 12]

@@ -5,7 +5,7 @@ import numpy as np
 from lmbench.model.interfaces import Array
 from lmbench.model.kernels import kernel
 
-MOST_VISITS_MISSED = 3
+MOST_VISITS_MISSED = 7
 
 
 @kernel

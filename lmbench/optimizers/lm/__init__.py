@@ -7,7 +7,7 @@ from lmbench.model.interfaces import Array
 from lmbench.optimizers.base import Optimizer, Size, register_optimizer
 from lmbench.optimizers.batches import BATCH_SIZE, MiniBatchOptimizer
 from lmbench.optimizers.lm.full_batch import FullBatchLm
-from lmbench.optimizers.lm.mini_batch import LARGEST_BATCH, MiniBatchLm
+from lmbench.optimizers.lm.mini_batch import MiniBatchLm
 from lmbench.optimizers.lm.solvers import SOLVERS
 from lmbench.options import BELOW_ONE, POSITIVE, Option, Settings, one_of, whole_number
 
@@ -57,7 +57,7 @@ class LevenbergMarquardt(Optimizer):
             )
             activations = 3 * (size.n_rows + side) * size.n_units
         else:
-            side = min(size.n_rows, LARGEST_BATCH if batch == "adaptive" else int(batch))
+            side = min(size.n_rows, 4 * settings["active"] if batch == "adaptive" else int(batch))
             activations = 0
         return super().floats_held(settings, size) + activations + 4 * side**2
 

@@ -27,7 +27,7 @@ from lmbench.optimizers.lm.solvers import conjugate_gradients, least_shift
 DAMPING_PER_LAYER = 8
 LEAST_SQUARE = 0.6
 STEPS_AT_FIRST_DAMPING = 30
-FIRST_BATCH, SMALLEST_BATCH, LARGEST_BATCH = 32, 8, 2048
+FIRST_BATCH, SMALLEST_BATCH, LARGEST_BATCH = 32, 8, 4096
 # L2 comes in gradually: rows that have been seen once can't have been overfitted.
 RAMP_SHARE, RAMP_EPOCHS = 1 / 3, 8
 # Of the scale, for each example: so small a decrease says nothing about the model.
