@@ -76,7 +76,7 @@ CHURN = csv(
     customerID=names("{}-VHVEG"),
     gender=pick("Female", "Male"),
     tenure=whole(0, 72),
-    TotalCharges=gaps(real(), 0.02).fillna(" "),
+    TotalCharges=gaps(real().astype(str), 0.02).fillna(" "),
     Churn=pick("Yes", "No"),
 )
 HOUSES = csv(Id=COUNT, LotArea=whole(1300, 50000), Street=pick("Pave", "Grvl"), SalePrice=RISING)

@@ -97,7 +97,7 @@ def is_subject(column: Column, target: Column, features: Sequence[Column] = ()) 
     # ten such rows show nothing.
     shares = np.unique(labels, return_counts=True)[1] / len(labels)
     by_chance = (len(values) - len(first)) * (1 - shares @ shares)
-    if by_chance < max(10, 10 * np.count_nonzero(labels != labels[first][subject])):
+    if by_chance < 10 * max(1, int(np.count_nonzero(labels != labels[first][subject]))):
         return False
     origin = known[first][subject]
     if len(features) > 1 and not any(
