@@ -111,9 +111,13 @@ def test_pixels_stay_bytes_and_the_official_split_ignores_the_seed():
     np.testing.assert_allclose(split.x_test, expected, atol=1e-6)
 
 
-def test_no_official_split_is_refused():
-    with pytest.raises(InputError, match="iris has no official split"):
-        prepare(load_dataset("iris"), split="official", seed=0, dtype="float32")
+@pytest.mark.parametrize(
+    ("split", "message"),
+    [("official", "iris has no official split"), ("group", "--group"), ("oficial", "Did you mean")],
+)
+def test_a_split_that_the_data_lacks_is_refused(split, message):
+    with pytest.raises(InputError, match=message):
+        prepare(load_dataset("iris"), split=split, seed=0, dtype="float32")
 
 
 def test_the_memo_drops_the_least_recently_used(monkeypatch):

@@ -8,7 +8,7 @@ import numpy as np
 
 from lmbench.data.dataset import TRAIN_SHARE, Dataset
 from lmbench.data.prepare.rows import content_order
-from lmbench.errors import InputError
+from lmbench.errors import InputError, unknown
 
 VALIDATION_SHARE = 0.2
 MAX_VALIDATION_ROWS = 10_000
@@ -67,8 +67,12 @@ def splitter_for(dataset: Dataset, split: float | str) -> Splitter:
     """The rule for a share, a name or `time:COLUMN`. Refuses one that doesn't suit the data."""
     if dataset.description["test"] and split != "official":
         raise InputError(f"{dataset.name} has a test file, so it takes no --split {split}.")
+    if split == "random":  # which must not undo --group
+        split = TRAIN_SHARE
     if isinstance(split, str):
-        return SPLITTERS[split.partition(":")[0]](dataset)
+        if (name := split.partition(":")[0]) not in SPLITTERS:
+            raise unknown("split", name, SPLITTERS)
+        return SPLITTERS[name](dataset)
     return SPLITTERS["random" if dataset.groups is None else "group"](dataset, split)
 
 
@@ -87,6 +91,11 @@ class RandomSplitter(Splitter):
 @register_splitter("group")
 class GroupSplitter(Splitter):
     """Whole subjects are held out: by class where each has one, so that every class trains."""
+
+    def __init__(self, dataset: Dataset, share: float = TRAIN_SHARE) -> None:
+        if dataset.groups is None:
+            raise InputError("A split by subject needs their column: name it with --group.")
+        super().__init__(dataset, share)
 
     def text(self) -> str:
         column = self.dataset.description["group"]
