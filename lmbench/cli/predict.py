@@ -36,6 +36,7 @@ def predict_command(
 
     encoding = encoding and parse_value("encoding", READING["encoding"], encoding)
     model = load_model(model_path)
+    out = None if out is None or str(out) == "-" else out.expanduser()
     if out:
         _check_out(out, {"the model": model_path, "the file to predict from": data_path})
     unseen: Counter[str] = Counter()

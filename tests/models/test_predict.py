@@ -165,7 +165,7 @@ def test_out_replaces_only_its_own_unchanged_predictions(rows):
         invoke("predict my.model few.csv --out p.csv").stderr == "Wrote 3 predictions to p.csv.\n"
     )
     invoke("predict my.model train.csv --out p.csv")
-    assert Path("p.csv").read_text() == invoke("predict my.model train.csv").stdout
+    assert Path("p.csv").read_text() == invoke("predict my.model train.csv --out -").stdout
     Path("link.csv").symlink_to("few.csv")
     Path("p.csv").write_text(Path("p.csv").read_text() + "my note\n")
     before = {path: path.read_bytes() for path in Path().iterdir()}
@@ -216,3 +216,16 @@ def test_a_closed_pipe_ends_it_quietly(rows):
         assert process.stdout.readline() == b"prediction,score_no,score_yes\n"
         process.stdout.close()
         assert process.stderr.read() == b""
+
+
+def test_texts_give_exactly_the_runs_score():
+    rng = np.random.default_rng(0)
+    words = np.array([f"word{number}" for number in range(60)])
+    labels = rng.integers(0, 2, 200)
+    notes = [" ".join(words[rng.integers(0, 52, 12) + 8 * label]) for label in labels]
+    frame = pd.DataFrame({"note": notes, "label": labels})
+    frame.to_csv("train.csv", index=False)
+    record = trained("train.csv", "ce")
+    (test := held_out(frame, record))[["note"]].to_csv("test.csv", index=False)
+    loss = metrics.log_loss(test["label"], predicted("test.csv").iloc[:, 1:])
+    assert loss == pytest.approx(record["metrics"]["log-loss"], rel=1e-12)
