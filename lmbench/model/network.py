@@ -38,6 +38,10 @@ class Network:
         layers = zip(self.shapes, weights, self._input_rows, self._delta_rows, strict=True)
         self.layout = np.array([[*shape, w.start, a.start, d.start] for shape, w, a, d in layers])
 
+    def __reduce__(self) -> tuple[type, tuple[object, ...]]:
+        # Memory-mapped, `layout` would be read-only, which Numba compiles for anew.
+        return Network, (self.n_inputs, self.hidden, self.n_outputs, self.activation)
+
     def layers(self, vector: Array) -> list[Array]:
         """Views of a flat vector as the layers' matrices."""
         return [vector[span].reshape(shape) for span, shape in self._blocks]
