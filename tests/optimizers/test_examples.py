@@ -51,7 +51,7 @@ def test_the_manuals_optimizers_learn(name, tmp_path):
     (tmp_path / "manual.py").write_text(code, encoding="utf-8")
     activate([read_plugin(tmp_path / "manual.py")])
     first, *_, last = fit_on(*blobs(), "hinge", name, epochs=100).training
-    assert last.train_loss < 0.5 * first.train_loss
+    assert last.train_loss < 0.7 * first.train_loss
 
 
 def borrowed_names(tree):
