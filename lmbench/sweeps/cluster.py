@@ -18,8 +18,8 @@ from lmbench.runs.spec import make_spec
 from lmbench.sweeps.agenda import Agenda
 from lmbench.sweeps.job import Job, Outcome
 from lmbench.sweeps.pool import Pool
-from lmbench.sweeps.process import WorkerProcess
-from lmbench.sweeps.worker import Order, Reply
+from lmbench.sweeps.process import Reply, WorkerProcess
+from lmbench.sweeps.worker import Order
 
 try:
     import distributed

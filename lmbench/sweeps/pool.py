@@ -8,8 +8,7 @@ from lmbench.errors import InputError
 from lmbench.runs.plugins import Plugin
 from lmbench.sweeps.agenda import Agenda
 from lmbench.sweeps.job import Job, Outcome
-from lmbench.sweeps.process import RunLost
-from lmbench.sweeps.worker import Order, Reply
+from lmbench.sweeps.worker import Order
 
 
 class Pool(ABC):
@@ -32,10 +31,7 @@ class Pool(ABC):
     def collect(self, future: Any) -> Outcome | None:
         """The result of a completed future, or None if its run will be tried again."""
         job = self.pending.pop(future)
-        try:
-            reply = future.result()
-        except RunLost as cause:
-            reply = Reply(error=str(cause))
+        reply = future.result()
         if reply.error:
             return Outcome(job, job.failed(reply.error, self.size))
         if reply.record is None:

@@ -15,6 +15,7 @@ import sys
 import threading
 import time
 from contextlib import suppress
+from dataclasses import dataclass
 from typing import IO, TYPE_CHECKING, Any
 
 from lmbench.environment import thread_variables
@@ -22,17 +23,23 @@ from lmbench.sweeps.watchdog import Watchdog
 
 if TYPE_CHECKING:
     from lmbench.data import Dataset
-    from lmbench.sweeps.worker import Order, Reply
+    from lmbench.results.record import Record
+    from lmbench.sweeps.worker import Order
 
 READY, NEW_FIT, SAME_DATA = "ready", "new fit", "same data"
 
 
-class RunLost(Exception):
-    """The run ended its process, or had to be ended. The message is the cause."""
+@dataclass(frozen=True)
+class Reply:
+    """With neither a record nor an error, the worker's code is not the sweep's."""
+
+    record: Record | None = None
+    error: str | None = None
+    seconds: float | None = None  # by the wall clock
 
 
-class _Died(RunLost):
-    pass
+class _Died(Exception):
+    """The message is the cause."""
 
 
 class WorkerProcess:
@@ -56,10 +63,12 @@ class WorkerProcess:
         )
 
     def perform(self, order: Order, dataset: Dataset | None) -> Reply:
+        with suppress(_Died):  # once, it may have been another program's fault, or an earlier run's
+            return self._attempt(order, dataset)
         try:
             return self._attempt(order, dataset)
-        except _Died:  # once, it may have been another program's fault, or an earlier run's
-            return self._attempt(order, dataset)
+        except _Died as cause:
+            return Reply(error=str(cause))
 
     def close(self) -> None:
         with self._lock:
@@ -69,7 +78,7 @@ class WorkerProcess:
     def _attempt(self, order: Order, dataset: Dataset | None) -> Reply:
         with self._lock:
             if self._is_closed:
-                raise RunLost("The sweep was stopped.")
+                return Reply(error="The sweep was stopped.")
             threads = order.spec.settings["threads"]  # some libraries learn it only as they load
             if self._process.poll() is not None or threads != self._threads:
                 self._end()
@@ -86,7 +95,9 @@ class WorkerProcess:
             except (EOFError, OSError, ValueError, pickle.UnpicklingError):  # a broken pipe
                 with self._lock:
                     code = self._end()
-        raise RunLost(watchdog.verdict) if watchdog.verdict else _Died(_cause_of_death(code))
+        if watchdog.verdict:
+            return Reply(error=watchdog.verdict)
+        raise _Died(_cause_of_death(code))
 
     def _receive(self) -> Any:
         assert self._process.stdout

@@ -7,11 +7,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from lmbench.data import Dataset
-from lmbench.results.record import Record, Search
+from lmbench.results.record import Search
 from lmbench.runs.plugins import Plugin, activate
 from lmbench.runs.provenance import identify
 from lmbench.runs.run import execute
 from lmbench.runs.spec import RunSpec
+from lmbench.sweeps.process import Reply
 from lmbench.sweeps.watchdog import Limits
 from lmbench.trainers.compiling import load_kernels
 
@@ -26,15 +27,6 @@ class Order:
     plugins: tuple[Plugin, ...]
     workers: int
     limits: Limits | None
-
-
-@dataclass(frozen=True)
-class Reply:
-    """With neither a record nor an error, the worker's code is not the sweep's."""
-
-    record: Record | None = None
-    error: str | None = None
-    seconds: float | None = None  # by the wall clock
 
 
 def perform(order: Order, dataset: Dataset | None, on_fit: Callable[[], None]) -> Reply:
