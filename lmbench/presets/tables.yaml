@@ -1,6 +1,6 @@
 # Nine pairs on 28 tables of OpenML-CC18, at their defaults and tuned equally, on a ladder of CPU
-# budgets that scales itself to the table and the machine. docs/sweeps.md says how the losses of
-# the pairs other than LM's were chosen, and how the size was.
+# budgets that scales itself to the table and the machine. docs/sweeps.md says how the other
+# optimizers' losses and the preset's size were chosen.
 name: tables
 datasets:
   [kr-vs-kp, mfeat-factors, breast-w, mfeat-karhunen, mfeat-morphological, mfeat-zernike, cmc,
@@ -8,7 +8,7 @@ datasets:
    pc1, bank-marketing, banknote-authentication, blood-transfusion-service-center,
    first-order-theorem-proving, ilpd, phoneme, qsar-biodeg, wall-robot-navigation, semeion, wdbc]
 pairs:
-  [hinge/lm, ce/lm, hinge/sgd, hinge/adamw, hinge/muon, hinge/soap, hinge/schedule-free, ce/kfac,
+  [hinge/lm, ce/lm, hinge/sgd, ce/adamw, hinge/muon, ce/soap, hinge/schedule-free, ce/kfac,
    hinge/lbfgs]
 seeds: 5
 
