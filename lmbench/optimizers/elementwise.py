@@ -184,6 +184,10 @@ class Adagrad(FirstOrder):
         super().start()
         self.square = self.new_state(of_squares=True)
 
+    def automatic_rate(self) -> float:
+        # Its steps shrink fast, and a flatter loss asks for larger scores.
+        return self.default_rate * self.objective.scales.rate**0.5
+
     def direction(self, gradient: Array) -> Array:
         scratch = np.square(gradient)
         self.square += scratch
