@@ -138,6 +138,7 @@ def _printed(report: Report, is_brief: bool) -> list[Exhibit]:
         names = ["equal-budgets"] if timed and all(timed) else by_metric
         names += ["test-problems", "time-to-target", "ranks"]
     gaps = report.exhibits["gaps"]
-    if gaps.grids and len(gaps.csv_rows) <= _MOST_PRINTED_GAPS:
+    has_trouble = any(row["state"] != "stray" for row in gaps.csv_rows)
+    if gaps.grids and has_trouble and len(gaps.csv_rows) <= _MOST_PRINTED_GAPS:
         names.append("gaps")
     return [report.exhibits[name] for name in names if name in report.exhibits]

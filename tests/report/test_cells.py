@@ -63,6 +63,15 @@ def test_missing_outdated_and_stray_runs_are_told_apart(tmp_path):
     assert states == {"outdated": ["1"], "missing": ["2"], "stray": ["0", "7"]}
 
 
+def test_a_single_run_beside_a_sweep_is_mentioned_but_is_no_trouble(tmp_path):
+    asked = runs("hinge/lm", [0.9, 0.9])
+    save(tmp_path, [*asked, run(seed=7, score=0.1)])
+    ask(tmp_path, asked)
+    text = printed(write_report(tmp_path, ["csv"]))
+    assert "Not in these tables: 1 run that no sweep asked for." in text
+    assert "without an ordinary result" not in text
+
+
 def test_the_newest_sweeps_code_wins(tmp_path):
     old = runs("hinge/lm", [0.1, 0.1, 0.1], code={"network": 0}, finished_at=LATER)
     new = runs("hinge/lm", [0.9, 0.9])

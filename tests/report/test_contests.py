@@ -58,7 +58,7 @@ def test_an_entrant_that_overran_its_budget_is_marked_and_cannot_lead(tmp_path, 
 def test_a_trainer_competes_whatever_its_own_number_of_epochs(tmp_path):
     trainers = runs("boosting", FIRST, settings={"epochs": 200}) + runs("linear", POOR)
     report = sweep(tmp_path, runs("hinge/lm", SECOND) + trainers)
-    assert "After 50 epochs, boosting leads" in answer(report)
+    assert "With the pairs at 50 epochs, boosting leads" in answer(report)
     assert row(tmp_path, "leaders")["saved_entrant"] == "hinge/lm"
 
 

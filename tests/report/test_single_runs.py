@@ -68,6 +68,8 @@ def test_the_command_for_the_leader_saves_the_tuned_model(own_files):
     again = carry_out(row(Path("results"), "leaders")["command"])
     assert (again["search"], again["train_loss"]) == (None, tuned["train_loss"])
     assert lmbench.load_model("Bob-s-data.model")
+    write_report(Path("results"), ["csv"], metric="auc")
+    assert "--metric auc" in row(Path("results"), "leaders")["command"]
 
 
 def test_the_commands_on_the_page_repeat_single_runs(own_files):

@@ -63,8 +63,11 @@ def _lead(contest: Contest, leader: Cell) -> Iterator[str]:
     equals = [cell for cell in rivals if cell.merit == leader.merit and not cell.broken_seeds]
     verb = f"shares the lead with {_names(equals)}, at" if equals else "leads with"
     time = f", in {cpu_time(_shown_seconds(leader), leader.tick)}" if leader.timed else ""
+    # A whole trainer runs for epochs of its own.
+    is_guest = contest.budget.seconds == math.inf and leader.budget != contest.budget
+    opening = "With the pairs at" if is_guest and contest.budget.epochs < math.inf else "After"
     yield (
-        f"After {wording.budget_text(contest.budget)}, {_name(leader)} "
+        f"{opening} {wording.budget_text(contest.budget)}, {_name(leader)} "
         f"{verb if rivals else 'ends with'} {_score(contest, leader)}{time}."
     )
     second = next((cell for cell in rivals if cell.merit < leader.merit), None)

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from pathlib import PurePath
 from typing import Any
 
+from lmbench.metrics import DEFAULT_METRIC
 from lmbench.options import value_text
 from lmbench.report.analysis.naming import is_space
 from lmbench.results.record import Record
@@ -28,7 +29,7 @@ def model_name(dataset: str) -> str:
     return re.sub(r"\W+", "-", PurePath(dataset).name.partition(".")[0]).strip("-") or "leader"
 
 
-def save_command(run: Record, model: str) -> str | None:
+def save_command(run: Record, model: str, metric: str) -> str | None:
     """With what the run's search chose, so that nothing is searched again."""
     if not run["savable"] or run["dataset"] == "dataframe":
         return None
@@ -38,6 +39,8 @@ def save_command(run: Record, model: str) -> str | None:
     }
     found = run["search"]["values"] if run["search"] else {}
     tuned = {name: value for name, value in found.items() if value != "auto"}
+    if metric != DEFAULT_METRIC[run["task"]]:
+        fixed["metric"] = metric
     return _command(run, fixed | tuned, "--save", f"{model}.model")
 
 

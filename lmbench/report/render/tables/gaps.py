@@ -8,7 +8,7 @@ from lmbench.report.analysis.arrange import Results, method_of
 from lmbench.report.analysis.grouping import Method, group_by
 from lmbench.report.render import fields
 from lmbench.report.render.exhibit import CsvRow, Exhibit, Grid, Item, Line
-from lmbench.report.render.wording import gaps_text
+from lmbench.report.render.wording import count, gaps_text
 from lmbench.results.manifest import asked_run
 
 _WHY_ABSENT = {
@@ -72,8 +72,11 @@ def _row(gap: Gap, seeds: list[int]) -> CsvRow:
 
 
 def gap_notices(results: Results) -> list[str]:
-    states = gaps_text(Counter(sorted(gap.state for gap, _ in _gaps(results))))
-    lines = [f"Runs without an ordinary result: {states}."] if states else []
+    states = Counter(sorted(gap.state for gap, _ in _gaps(results)))
+    n_strays = states.pop("stray", 0)
+    lines = [f"Runs without an ordinary result: {gaps_text(states)}."] if states else []
+    if n_strays:
+        lines.append(f"Not in these tables: {count(n_strays, 'run')} that no sweep asked for.")
     return lines + _left_out(results)
 
 

@@ -30,7 +30,7 @@ def saved_models(contests: Sequence[Contest]) -> dict[str, SavedModel]:
                 f"-{data.data_fingerprint!s:.8}" if alike[1:] else ""
             )
             for cell in contest.candidates:
-                if command := save_command(cell.completed[0], name):
+                if command := save_command(cell.completed[0], name, contest.metric.name):
                     models[contest.column] = SavedModel(cell.method.unbudgeted.name, command)
                     break
     return models
