@@ -12,6 +12,7 @@ _TABLES = (
     *("leaders", "ranks", "rank-tests", "speed", "baseline", "paired-differences", "equal-budgets"),
     *("time", "time-to-target", "performance-profiles", "sensitivity", "tuning-cost", "gaps"),
     *("data-sets", "test-problems", "bfgs-table-1", "paper-claims", "paper-evidence"),
+    "fastest-rivals",
     *(f"paper-table-{number}" for number in range(1, 5)),
 )
 _FIGURES = (

@@ -129,14 +129,14 @@ def _printed(report: Report, is_brief: bool) -> list[Exhibit]:
     if report.study:
         names = ["paper-table-2", "paper-table-3", "paper-table-4", "bfgs-table-1", "paper-claims"]
     elif is_brief:
-        names = ["leaders", "test-problems", "speed", "ranks"]
+        names = ["leaders", "test-problems", "speed", "fastest-rivals", "ranks"]
     else:
         timed = [cell.time_budget for cell in cells if cell.time_budget or not cell.method.trainer]
         by_metric = (
             [*(findings.metric.name for findings in report.tasks), "time"] if report.tasks else []
         )
         names = ["equal-budgets"] if timed and all(timed) else by_metric
-        names += ["test-problems", "time-to-target", "ranks"]
+        names += ["test-problems", "time-to-target", "fastest-rivals", "ranks"]
     gaps = report.exhibits["gaps"]
     has_trouble = any(row["state"] != "stray" for row in gaps.csv_rows)
     if gaps.grids and has_trouble and len(gaps.csv_rows) <= _MOST_PRINTED_GAPS:

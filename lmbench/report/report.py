@@ -14,7 +14,17 @@ from lmbench.report.paper.tables import paper_exhibits
 from lmbench.report.render.answers import dataset_answer, problem_answer
 from lmbench.report.render.exhibit import Exhibit
 from lmbench.report.render.overall import overall_answer
-from lmbench.report.render.tables import data, duels, gaps, leaders, ranks, scores, targets, times
+from lmbench.report.render.tables import (
+    data,
+    duels,
+    gaps,
+    leaders,
+    ranks,
+    rivals,
+    scores,
+    targets,
+    times,
+)
 from lmbench.report.render.wording import count, listed
 
 
@@ -40,6 +50,7 @@ def build_report(results: Results, tasks: Sequence[Findings]) -> Report:
         *([*claim_exhibits(study), *paper_exhibits(study)] if study else []),
         ranks.ranks_exhibit(tasks),
         targets.speed_exhibit(tasks),
+        rivals.rivals_exhibit(tasks),
         leaders.leaders_exhibit(list(contests.values())),
         *(scores.score_exhibit(one, m) for one in tasks for m in scores.shown_metrics(one.metric)),
         None if has_classes else scores.no_accuracy_exhibit(),

@@ -180,3 +180,34 @@ def best_of(paces: Sequence[Pace]) -> Pace:
     """The shortest time on each data set."""
     times = group_by((item for pace in paces for item in pace.times.items()), lambda item: item[0])
     return Pace({column: min(seconds for _, seconds in own) for column, own in times.items()})
+
+
+class Race(NamedTuple):
+    """On one data set: the baseline, and the first to arrive of one group of its rivals."""
+
+    baseline: Arrival
+    rival: Arrival
+
+
+def find_races(arrivals: Sequence[Arrival], baseline: Method) -> dict[str | None, list[Race]]:
+    """By the label of the rivals' group."""
+    ran = [one for one in arrivals if any(rung.trained for rung in one.ladder.rungs)]
+    own = {one.column: one for one in ran if one.method.unbudgeted == baseline}
+    rivals = (
+        one
+        for one in ran
+        if one.column in own
+        and one.method.unbudgeted != baseline
+        and one.method.trainer not in YARDSTICKS
+    )
+    return {
+        label: [
+            Race(own[column], min(entrants, key=lambda one: one.seconds))
+            for column, entrants in group_by(group, lambda one: one.column).items()
+        ]
+        for label, group in group_by(rivals, lambda one: one.method.label).items()
+    }
+
+
+def baseline_speed(races: Sequence[Race]) -> float:
+    return geometric_mean([_speed(r.baseline.seconds, r.rival.seconds) for r in races]) or math.nan

@@ -15,7 +15,7 @@ from lmbench.report.render.tables import leaders, ranks, scores
 from lmbench.report.report import Report
 
 # These stand with the overall answer. The other tables that span data sets have their own view.
-OVERALL = ("paper-claims", "ranks", "speed", "leaders", "test-problems")
+OVERALL = ("paper-claims", "ranks", "speed", "fastest-rivals", "leaders", "test-problems")
 # Reference material starts folded.
 FOLDED = ("paper-evidence", "paper-table-1", "rank-tests", "tuning-cost", "settings")
 # In characters of a printed table: across an A4 page, and the least that a column of text needs.

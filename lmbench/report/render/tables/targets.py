@@ -56,7 +56,7 @@ def _arrivals_grid(findings: Findings) -> Grid:
             wording.score_text(metric, targets[column].score)
         ),
     }
-    return items.method_grid(findings.arrivals, findings.columns, _arrival_item, top)
+    return items.method_grid(findings.arrivals, findings.columns, arrival_item, top)
 
 
 def _gaps_up_to(arrival: Arrival) -> Counter[str]:
@@ -68,7 +68,7 @@ def _gaps_up_to(arrival: Arrival) -> Counter[str]:
     return +gaps
 
 
-def _arrival_item(arrival: Arrival) -> Item:
+def arrival_item(arrival: Arrival) -> Item:
     gaps, rung = wording.gaps_text(_gaps_up_to(arrival)), arrival.rung
     if rung is not None:
         bound = "<= " if arrival.is_bound else ""
