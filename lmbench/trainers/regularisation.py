@@ -16,7 +16,7 @@ def default_l2(scale: float, breadth: float, n_rows: float, n_classes: int) -> f
 
     A scaled regression target is far less noisy than a class's ±1.
     """
-    task = (2 / n_classes) ** 0.25 if n_classes else 0.015
+    task = (2 / n_classes) ** 0.2 if n_classes else 0.015
     return rounded(0.4 * scale * task * breadth / n_rows)
 
 

@@ -26,5 +26,5 @@ def test_the_default_follows_the_documented_rule():
     directions = np.sum(2 * variances / (variances + 1))
     fit = fit_on(features, labels, "ce", epochs=1)
     fit.training.finish()
-    expected = 0.4 * 0.25 * (2 / 5) ** 0.25 * directions**2 / 4**0.75 / 200
+    expected = 0.4 * 0.25 * (2 / 5) ** 0.2 * directions**2 / 4**0.75 / 200
     assert fit.chosen()["l2"] == pytest.approx(expected, rel=5e-3)
