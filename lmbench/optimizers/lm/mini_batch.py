@@ -24,7 +24,8 @@ from lmbench.optimizers.batches import MiniBatchOptimizer, flush_below
 from lmbench.optimizers.lm.damping import Caution
 from lmbench.optimizers.lm.solvers import conjugate_gradients, least_shift
 
-DAMPING_PER_LAYER = 8
+# With one output, as in regression, one row of J for each example leaves no curvature out.
+DAMPING_PER_LAYER, ONE_OUTPUT_DAMPING_PER_LAYER = 8, 3
 LEAST_SQUARE = 0.6
 STEPS_AT_FIRST_DAMPING = 30
 FIRST_BATCH, SMALLEST_BATCH, LARGEST_BATCH = 32, 8, 4096
@@ -38,7 +39,9 @@ RELATIVE_RESIDUAL = 0.01
 class MiniBatchLm(MiniBatchOptimizer):
     def start(self) -> None:
         super().start()
-        self.damping = self.choose("damping", DAMPING_PER_LAYER * max(3, self.objective.n_layers))
+        has_one_output = self.objective.layers(self.weights)[-1].shape[1] == 1
+        per_layer = ONE_OUTPUT_DAMPING_PER_LAYER if has_one_output else DAMPING_PER_LAYER
+        self.damping = self.choose("damping", per_layer * max(3, self.objective.n_layers))
         self.chosen["adaptive_batch"] = self.adaptive = self.settings["batch_size"] == "adaptive"
         self.size = FIRST_BATCH if self.adaptive else self.settings["batch_size"]
         self.chosen["batch_size"] = self.size
