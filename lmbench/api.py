@@ -14,7 +14,7 @@ from lmbench.metrics import METRICS
 from lmbench.results import DEFAULT_FOLDER
 from lmbench.results.record import Record
 from lmbench.results.tally import read_tally
-from lmbench.runs.single import RunRequest, run_single, understand
+from lmbench.runs.single import RunRequest, run_single, saving_notice, understand
 from lmbench.terminal import plain_console
 
 File = str | PathLike[str]
@@ -54,7 +54,11 @@ def run(
         save=None if save is None else Path(save),
         out=None if out is None else Path(out),
     )
-    return run_single(request, plain_console(stderr=True, quiet=quiet)).record
+    messages = plain_console(stderr=True, quiet=quiet)
+    result = run_single(request, messages)
+    if request.save:
+        messages.print(saving_notice(request.save, result))
+    return result.record
 
 
 def describe(dataset: Data, *, seed: int = 0, **settings: object) -> dict[str, Any]:

@@ -89,7 +89,8 @@ class Metric:
         return self.pattern.endswith("%")
 
     def text(self, value: float) -> str:
-        return format(value, self.pattern)
+        text = format(value, self.pattern)
+        return f"{float(text):.0f}" if "e+0" in text else text  # 345720, and not 3.4572e+05
 
     def gain(self, value: float, over: float) -> float:
         """Positive if `value` is the better of the two."""

@@ -100,3 +100,7 @@ def test_the_trivial_guess_is_scikit_learns_dummy_on_the_training_rows():
 def test_a_metric_of_the_other_task_gives_way_to_the_default():
     asked = [(None, "classify"), ("auc", "classify"), ("auc", "regress")]
     assert [metric_for(*one).name for one in asked] == ["accuracy", "auc", "rmse"]
+
+
+def test_a_large_error_is_written_out():
+    assert [METRICS["rmse"].text(x) for x in (345721.3, 2.04931)] == ["345720", "2.0493"]

@@ -65,7 +65,7 @@ def run_command(
 
     from lmbench.cli.summary import print_description, print_summary
     from lmbench.results.record import is_trouble
-    from lmbench.runs.single import RunRequest, run_single, understand
+    from lmbench.runs.single import RunRequest, run_single, saving_notice, understand
     from lmbench.terminal import plain_console
 
     request = RunRequest(
@@ -99,4 +99,6 @@ def run_command(
             messages.print(f"Warning: this run {record['flaw']}.")
     else:
         print_summary(result, out, plain_console())
+    if save:
+        messages.print(saving_notice(save, result))
     sys.exit(1 if is_trouble(record) or (save and not result.trainer) else 0)

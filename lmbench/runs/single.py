@@ -80,7 +80,7 @@ def run_single(request: RunRequest, messages: Console) -> RunResult:
     if store:
         _keep(store, result.record, dataset, messages)
     if request.save:
-        _save(request.save, result, messages)
+        _save(request.save, result)
     return result
 
 
@@ -173,19 +173,19 @@ def _check_model_path(path: Path, store: Store | None) -> None:
     check_destination(path.expanduser())
 
 
-def _save(path: Path, result: RunResult, messages: Console) -> None:
+def _save(path: Path, result: RunResult) -> None:
     dataset, split, trainer = result.dataset, result.split, result.trainer
-    if not (dataset and split and trainer):
-        messages.print(
-            f"Nothing was saved to {path}: the run's status is {result.record['status']}."
-        )
-        return
-    weights = trainer.predictor(), trainer.log_probabilities
-    save_model(
-        path.expanduser(), Model(dataset.schema, split.preprocessor, *weights, result.record)
-    )
+    if dataset and split and trainer:
+        weights = trainer.predictor(), trainer.log_probabilities
+        model = Model(dataset.schema, split.preprocessor, *weights, result.record)
+        save_model(path.expanduser(), model)
+
+
+def saving_notice(path: Path, result: RunResult) -> str:
+    if result.trainer is None:
+        return f"Nothing was saved to {path}: the run's status is {result.record['status']}."
     command = shlex.join(["lmbench", "predict", str(path), "FILE"])
-    messages.print(f"Saved the model to {path}. Use it with: {command}")
+    return f"Saved the model to {path}. Use it with: {command}"
 
 
 class _Progress:
@@ -203,6 +203,8 @@ class _Progress:
             self._show(share, f"searching {self._trials:,} settings, fit {self._fits:,}")
 
     def epoch(self, point: HistoryPoint) -> None:
+        if not point["epoch"]:
+            return
         budget = self._budget
         parts = [f"epoch {point['epoch']:g}"]
         if point["train_loss"] is not None:
