@@ -1,5 +1,6 @@
 """Everything that a plug-in imports. docs/extending.md shows how to write one."""
 
+from lmbench.data.prepare.splitters import Splitter, register_splitter
 from lmbench.metrics import Predictions, metric
 from lmbench.model.interfaces import Array
 from lmbench.model.losses import (
@@ -48,6 +49,7 @@ __all__ = [
     "Rows",
     "Settings",
     "Size",
+    "Splitter",
     "Stop",
     "SumOfSquares",
     "TorchOptimizer",
@@ -57,6 +59,7 @@ __all__ = [
     "one_of",
     "register_loss",
     "register_optimizer",
+    "register_splitter",
     "register_trainer",
     "root_residuals",
     "whole_number",
