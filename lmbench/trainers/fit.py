@@ -11,11 +11,11 @@ from lmbench.model.network import Network
 from lmbench.model.objective import NetworkObjective
 from lmbench.optimizers import Optimizer
 from lmbench.optimizers.lm import LevenbergMarquardt
-from lmbench.options import Settings, resolve
+from lmbench.options import Settings, resolve, rounded
 from lmbench.trainers.compiling import load_kernels
 from lmbench.trainers.loop import Training
 from lmbench.trainers.multiclass import Predictor, make_parts
-from lmbench.trainers.regularisation import count_rows, default_l2, measure_breadth
+from lmbench.trainers.regularisation import count_rows, l2_for_one_row
 
 
 def why_incompatible(
@@ -62,12 +62,11 @@ class Fit:
         self.n_parameters = self.network.n_parameters * len(self.parts)
         self.loss = loss(settings)
         is_given = isinstance(settings["l2"], int | float)
-        breadth = 0 if is_given else measure_breadth(features, row_weights)
+        unit_l2 = 0 if is_given else l2_for_one_row(features, labels, n_classes, row_weights)
 
         def objective(labels: Array, subset: Array | None) -> NetworkObjective:
             own = row_weights if row_weights is None or subset is None else row_weights[subset]
-            n_rows = count_rows(len(labels), own)
-            automatic = default_l2(self.loss.scales.l2, breadth, n_rows, n_classes)
+            automatic = rounded(self.loss.scales.l2 * unit_l2 / count_rows(len(labels), own))
             l2 = resolve(settings["l2"], automatic)
             return NetworkObjective(self.network, self.loss, l2, features, labels, subset, own)
 
