@@ -29,9 +29,9 @@ def l2_for_one_row(
     if key.digest() not in _measured:
         # Many classes take less, as each pulls on the weights with a smaller share of the rows.
         # Even clean classes take some, for a wide margin.
-        share, least_noise = ((2 / n_classes) ** 0.4, 0.1) if n_classes else (1, 0.005)
+        share, least_noise = ((2 / n_classes) ** 0.4, 0.1) if n_classes else (1, 0.01)
         noise = least_noise + measure_noise(x, y, n_classes)
-        _measured[key.digest()] = 1.4 * share * noise * measure_breadth(x, weights)
+        _measured[key.digest()] = 0.9 * share * noise * measure_breadth(x, weights)
     return _measured[key.digest()]
 
 
