@@ -1,5 +1,8 @@
 """What a column holds, and the cells and sizes that are refused."""
 
+import re
+from datetime import UTC, datetime, timedelta
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -158,3 +161,28 @@ def test_an_id_may_have_a_letter_now_and_then(load_text):
 def test_one_and_one_point_zero_are_one_category(load_text):
     dataset = load_text(text(doors=cycle("2", "4", "2.0", "5more", "5more")))
     assert dataset.schema.fields[0].levels == ("2", "4", "5more")
+
+
+@pytest.mark.parametrize(
+    "pattern",
+    [
+        "%m/%d/%Y %I:%M %p",
+        "%m/%d/%y %H:%M",
+        "%d/%m/%y %I:%M:%S%p",
+        "%d.%m.%y %H:%M",
+        "%d-%m-%Y %H:%M:%S.%f +0000",
+        "%Y-%m-%d %I:%M %p",
+        "%Y/%m/%d %H:%M:%S UTC",
+        "%Y.%m.%d %H:%M",
+        "%d %b %Y %I:%M %p",
+    ],
+)
+@pytest.mark.parametrize("padded", [True, False])
+def test_time_stamps_on_either_clock(load_text, pattern, padded):
+    start = datetime(1999, 12, 20, tzinfo=UTC)
+    times = [start + timedelta(minutes=750 * step) for step in range(48)]
+    written = [time.strftime(pattern) for time in times]
+    if not padded:
+        written = [re.sub(r"(^|[/ ])0(\d[/:.])", r"\1\2", text) for text in written]
+    dataset = load_text("when,y\n" + "".join(f"{t},{i % 2}\n" for i, t in enumerate(written)))
+    assert dataset.numbers[:, 0].tolist() == [time.timestamp() for time in times]

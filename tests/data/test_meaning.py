@@ -226,6 +226,12 @@ READ = {
         "diet",
         "pen, week, protein",
     ),
+    "a name that was cut at its comma": (
+        csv(a=real(), b=real(), **{"Sales, 2020": real(), "Sales, 2021": real()}, y=SORTED),
+        {"drop": ("2020", "b", "sales")},
+        "y",
+        "a, Sales, 2021",
+    ),
     "an id kept": (csv(id=COUNT, a=real(), kind=SORTED), {"keep": ("id",)}, "kind", "id, a"),
     "one-hot labels": (csv(a=real(), **one_hot("class_")), {}, "class", "a"),
     "one-hot labels first": (csv(**one_hot("label=", dtype=bool), a=whole(0, 1)), {}, "label", "a"),

@@ -210,6 +210,30 @@ def test_test_files_that_cannot_serve(frame, reading, message):
         prepare(dataset, split="official", seed=0, dtype="float32")
 
 
+def test_a_class_that_only_the_test_file_has_is_tested():
+    test = FRAME[60:].assign(label=["maybe", "?", *FRAME["label"][62:]])
+    dataset = with_test_file(test.to_csv(index=False))
+    split = prepare(dataset, split="official", seed=0, dtype="float32")
+    assert [dataset.classes[code] for code in split.y_test] == ["maybe", *FRAME["label"][62:]]
+    assert dataset.description["classes"] == [*sorted(set(FRAME["label"])), "maybe"]
+    assert "in 1 test rows that can't be got right: maybe" in "".join(dataset.summary)
+
+
+@pytest.mark.parametrize("labels", [["-1", *"1" * 29], ["many", *"01" * 14, "0"]])
+def test_a_test_files_other_spelling_is_no_new_class(labels):
+    FRAME[:60].assign(label=np.arange(60) % 2).to_csv("train.csv", index=False)
+    FRAME[60:].assign(label=labels).to_csv("test.csv", index=False)
+    with pytest.raises(InputError, match=f"'{labels[0]}' is no class of the training rows"):
+        load_dataset("train.csv", Reading(test="test.csv"))
+
+
+def test_digits_that_a_frame_holds_as_text_stay_text():
+    frame = FRAME.assign(label=["007", "010"] * (N // 2))
+    frame.to_csv("table.csv", index=False)
+    assert dataset_from_frame(frame, "frame").schema.label_type == "text"
+    assert load_dataset("table.csv").schema.label_type == "number"
+
+
 def test_beside_a_test_file_validation_rows_go_by_group():
     test = FRAME[60:].assign(count=1000 + np.arange(30) % 5)
     dataset = with_test_file(test.to_csv(index=False), group="count")

@@ -190,6 +190,21 @@ def test_the_latest_rows_are_held_out_and_equal_times_stay_together(written):
     assert day[earlier].max() < day[window].min() and day[window].max() < day[cut].min()
 
 
+@pytest.mark.parametrize("in_cohorts", [True, False])
+def test_a_split_by_time_and_subject_keeps_both_promises(in_cohorts):
+    frame = visits(pure=False)
+    frame["day"] = frame["who"] // 2 if in_cohorts else frame["day"]
+    dataset = dataset_from_frame(frame, "visits", Reading(group="who", time="day"))
+    train, test = rows_of(dataset, "time:day", 0)
+    kept, cut = rows_of(dataset, "time:day", 1, validation=True)
+    for early, late in ((train, test), (kept, cut)):
+        assert frame["day"][early].max() < frame["day"][late].min()
+        assert not set(frame["who"][early]) & set(frame["who"][late])
+    assert {*kept, *cut} <= {*train}
+    assert set(frame["who"][[*train, *test]]) == set(frame["who"])
+    assert (len(train) + len(test) == len(frame)) == in_cohorts
+
+
 @pytest.mark.parametrize("group", [None, "who"])
 def test_folds_are_disjoint(group):
     dataset = dataset_from_frame(visits((5,) * 100, pure=False), "visits", Reading(group=group))
@@ -205,7 +220,7 @@ def test_folds_are_disjoint(group):
         ({"day": ["early", "late"] * 120}, Reading(time="day"), "needs dates or numbers"),
         ({"who": ["a", "?"] * 120}, Reading(group="who"), "row 2: '\\?' is no subject"),
         ({"who": "ann"}, Reading(group="who"), "too few subjects"),
-        ({}, Reading(group="who", time="day"), "not both"),
+        ({"who": "ann"}, Reading(group="who", time="day"), "too few subjects"),
         ({}, Reading(group="who", keep=("1",)), "both --keep and --group"),
     ],
 )

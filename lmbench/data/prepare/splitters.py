@@ -131,7 +131,9 @@ class TimeSplitter(Splitter):
         super().__init__(dataset)
 
     def text(self) -> str:
-        return f"by time, testing on the latest rows by {self.dataset.description['time']}"
+        time, group = (self.dataset.description[key] for key in ("time", "group"))
+        apart = f", less the rows that would put a value of {group} on both sides" if group else ""
+        return f"by time, testing on the latest rows by {time}{apart}"
 
     def cut(self, rows: np.ndarray, draw: Draw) -> Parts:
         assert self.dataset.times is not None
@@ -146,7 +148,22 @@ class TimeSplitter(Splitter):
         for _ in range(draw.fold + 1):
             if len(earlier := changes[changes < start]):
                 start, end = earlier[np.abs(earlier - draw.share * start).argmin()], start
-        return _shuffled(rows[:start], draw), rows[start:end]
+        kept, held = rows[:start], rows[start:end]
+        if self.dataset.groups is not None:
+            kept, held = self._subjects_apart(self.dataset.groups, kept, held, draw)
+        return _shuffled(kept, draw), held
+
+    def _subjects_apart(
+        self, groups: np.ndarray, early: np.ndarray, late: np.ndarray, draw: Draw
+    ) -> Parts:
+        """A subject with rows on both sides is drawn for one, and loses its rows on the other."""
+        both = _shuffled(np.intersect1d(groups[early], groups[late]), draw)
+        trained, tested = np.split(both, [int(draw.share * len(both))])
+        early, late = early[~np.isin(groups[early], tested)], late[~np.isin(groups[late], trained)]
+        if not len(early):
+            column = self.dataset.description["group"]
+            raise InputError(f"{column!r} has too few subjects to hold one out.")
+        return early, late
 
 
 @register_splitter("official")

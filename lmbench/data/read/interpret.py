@@ -65,6 +65,9 @@ def interpret(table: Table, entry: CatalogEntry, reading: Reading) -> Examples:
     label_cells = one_hot_cells(table, one_hot) if one_hot else reader.cells(chosen[0])
 
     target, label_type, labelled = read_target(label_cells, roles.task)
+    if label_type == "number" and target.is_categorical and not label_cells.are_numbers:
+        # In a format that has a type for numbers, a label such as "007" is text by choice.
+        label_type = "text" if any(reader.cells(name).are_numbers for name in free) else "number"
     if not labelled.all():
         reader = _Reader(table := labelled_rows(table, labelled), entry, roles)
     columns = [reader.cells(name) for name in free if name not in chosen]

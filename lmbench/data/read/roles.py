@@ -35,8 +35,8 @@ def settle_roles(names: Sequence[str], entry: CatalogEntry, reading: Reading) ->
 
     asked = {
         "--target": _targets(reading.target, names),
-        "--drop": find(*reading.drop),
-        "--keep": find(*reading.keep),
+        "--drop": find(*_rejoined(reading.drop, names)),
+        "--keep": find(*_rejoined(reading.keep, names)),
         "--group": find(reading.group),
     }
     for option, other in product(("--target", "--keep"), ("--drop", "--group")):
@@ -48,8 +48,6 @@ def settle_roles(names: Sequence[str], entry: CatalogEntry, reading: Reading) ->
     listed_task = entry.task or ("classify" if entry.classes else None)
     task = reading.task or (listed_task if as_listed else None)
     group, time = one(reading.group or entry.group), one(reading.time)
-    if group and time:
-        raise InputError(f"Split either by the group {group!r} or by the time {time!r}, not both.")
     if time and (reading.test or entry.test):
         raise InputError(f"Split either by the test file or by the time {time!r}, not both.")
     listed_drop = [name for name in find(*entry.drop) if name not in asked["--keep"]]
@@ -67,6 +65,16 @@ def settle_roles(names: Sequence[str], entry: CatalogEntry, reading: Reading) ->
         time=time,
         split=one(entry.split_column),
     )
+
+
+def _rejoined(wanted: Sequence[str], names: Sequence[str]) -> list[str]:
+    """An option's list is cut at its commas, and so is a name such as `weight, kg`."""
+    given = {str(name).strip().casefold() for name in wanted}
+    strays = given - {name.casefold() for name in names}
+    cut = {name: {*map(str.strip, name.casefold().split(","))} for name in names if "," in name}
+    whole = [name for name, parts in cut.items() if parts <= given and parts & strays]
+    used = {part for name in whole for part in cut[name]}
+    return [*whole, *(name for name in wanted if str(name).strip().casefold() not in used)]
 
 
 def _targets(wanted: str | None, names: Sequence[str]) -> tuple[str, ...]:

@@ -1,7 +1,6 @@
 """Numbers and dates as people write them."""
 
 import re
-import warnings
 from collections.abc import Iterable
 
 import numpy as np
@@ -29,7 +28,8 @@ _DATE = (
     r"^(\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]\d\d(\d\d)?|\d\d?[- ][a-z]{3,9}[- ]\d{2,4}"
     r"|[a-z]{3,9} \d\d?,? \d{4})([ t]\d\d?:.*)?$"
 )
-_TIME = r"^\d\d?:\d\d(:\d\d)?$"
+_TIME = r"^\d\d?:\d\d(:\d\d)?( ?[ap]m)?$"
+_DAY = r"^(\d\d?)[-/.](\d\d?)[-/.]"  # and the month, in either order
 SAMPLE_CELLS = 1000  # enough to see that a column is not of some kind, before a slow pass over it
 
 
@@ -93,33 +93,40 @@ def read_dates(cells: pa.Array) -> dict[bool | None, np.ndarray]:
     """Seconds since 1970, by whether the day is read first (None: plain); NaN for no date."""
     if not pc.any(pc.match_substring_regex(cells[:SAMPLE_CELLS], rf"{_DATE}|{_TIME}")).as_py():
         return {}
-    if pc.any(pc.match_substring_regex(cells[:SAMPLE_CELLS], _TIME)).as_py():
-        cells = pc.replace_substring_regex(cells, _TIME, r"1970-01-01 \0")
+    cells = pc.replace_substring_regex(cells, _TIME, r"1970-01-01 \0")
     alike = cells.filter(pc.match_substring_regex(cells, _DATE))
     if 2 * len(alike) <= len(cells):
         return {}
+    example = alike[0].as_py()
+    if re.match(r"(\d\d?[- ])?[a-z]{3}", example):  # the month has its name
+        return {None: _seconds(cells, "mixed")}
+    if re.match(r"\d{4}", example):
+        return {None: _iso_seconds(cells)}
+    for years, century in ((r"69|[7-9]\d", "19"), (r"\d\d", "20")):  # as POSIX reads two digits
+        cells = pc.replace_substring_regex(cells, rf"{_DAY}({years})\b", rf"\1/\2/{century}\3")
+    orders = {False: r"\3-\1-\2", True: r"\3-\2-\1"}
+    if re.match(r"\d\d?\.", example):  # 1.2.2024 is in February
+        del orders[False]
+    return {
+        day_first: _iso_seconds(pc.replace_substring_regex(cells, rf"{_DAY}(\d{{4}})", order))
+        for day_first, order in orders.items()
+    }
+
+
+def _iso_seconds(cells: pa.Array) -> np.ndarray:
+    """Dates that start with the year. Each may have a time or none, on either kind of clock."""
+
+    def have(pattern: str) -> np.ndarray:
+        return pc.match_substring_regex(cells, pattern).to_numpy(zero_copy_only=False)
+
+    half_days = have(r"[ t](0?\d|1[01]):[\d:.]+ ?pm").astype(int) - have(r"[ t]12:[\d:.]+ ?am")
+    plain = pc.replace_substring_regex(cells, " ?([ap]m|utc|gmt)", "")
+    return _seconds(plain, "ISO8601") + 43_200 * half_days
+
+
+def _seconds(cells: pa.Array, pattern: str) -> np.ndarray:
     import pandas as pd
 
-    texts, readings = pc.utf8_upper(cells).to_pandas(), {}
-    for pattern in _date_formats(alike[0].as_py().upper()):
-        dates = pd.to_datetime(texts, format=pattern, errors="coerce", utc=True, cache=False)
-        seconds = (dates - pd.Timestamp(0, tz="UTC")).dt.total_seconds().to_numpy()
-        readings[{"%d": True, "%m": False}.get(pattern[:2])] = seconds
-    return readings
-
-
-def _date_formats(example: str) -> list[str]:
-    """The formats that a column with this date may have, month first before day first."""
-    from pandas.tseries.api import guess_datetime_format
-
-    if re.match(r"\d{4}-", example):
-        return ["ISO8601"]
-    if re.match(r"\d{4}|.*[A-Z]{3}.*\d", example):  # the order of its parts is plain
-        return ["mixed"]
-    if short := re.fullmatch(r"\d\d?([-/.])\d\d?\1\d\d", example):  # pandas guesses no %y
-        formats = [short[1].join(order) for order in (("%m", "%d", "%y"), ("%d", "%m", "%y"))]
-    else:
-        with warnings.catch_warnings(action="ignore"):  # of an order other than the one asked
-            guesses = [guess_datetime_format(example, dayfirst=first) for first in (False, True)]
-        formats = [guess for guess in guesses if guess]
-    return formats[-1:] if re.match(r"\d\d?\.", example) else formats  # 1.2.2024 is in February
+    texts = pc.utf8_upper(cells).to_pandas()
+    dates = pd.to_datetime(texts, format=pattern, errors="coerce", utc=True, cache=False)
+    return (dates - pd.Timestamp(0, tz="UTC")).dt.total_seconds().to_numpy()
