@@ -22,6 +22,7 @@ class Scales:
     l2: float = 1.0
     damping: float = 1.0
     rate: float = 1.0
+    noise: float = 1.0  # how much noisier uneven row weights make a batch: their root mean square
 
 
 class Preconditioner(Protocol):

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from copy import copy
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.linalg import get_blas_funcs
@@ -12,7 +12,7 @@ from lmbench.model.jacobians import BatchJacobian, ExampleJacobian, RowJacobian
 from lmbench.model.kernels import passes, skipping
 from lmbench.model.losses import Loss, Residuals
 from lmbench.model.network import Network, as_features, chunks
-from lmbench.model.whitening import SAMPLE_ROWS, Whitening
+from lmbench.model.whitening import SAMPLE_ROWS, Whitening, cap_outlying_columns
 
 # It pays to pick out the examples that have a gradient if they are fewer than this share.
 WORTH_SELECTING = 0.7
@@ -54,7 +54,8 @@ class NetworkObjective:
         self.n_rows = len(labels)
         self.n_parameters = network.n_parameters
         self.n_layers = len(network.shapes)
-        self.scales = loss.scales
+        noise = 1.0 if self.row_weights is None else np.sqrt(np.square(self.row_weights).mean())
+        self.scales = replace(loss.scales, noise=float(noise))
         self.has_residuals = loss.has_residuals()
         self._add_multiple = get_blas_funcs("axpy", dtype=features.dtype)
 
@@ -135,9 +136,9 @@ class NetworkObjective:
         self, weights: Array, rng: np.random.Generator, previous: Whitening | None = None
     ) -> Whitening:
         inputs = self._forward(weights, rng.integers(self.n_rows, size=SAMPLE_ROWS))[0]
-        each = self.network.each_input(inputs, SAMPLE_ROWS)
-        if not np.abs(each[-1]).max() < 1e15:
+        if not cap_outlying_columns(inputs):
             raise FloatingPointError("the hidden layers' outputs overflowed")
+        each = self.network.each_input(inputs, SAMPLE_ROWS)
         return Whitening(self.network, each, previous)
 
     def _forward(self, weights: Array, rows: Array | slice) -> tuple[Array, Array]:

@@ -25,6 +25,7 @@ WIDEST_DENSE = 128
 # As shares of the mean eigenvalue. Data are often far worse conditioned than hidden layers.
 DATA_FLOOR, HIDDEN_FLOOR = 0.1, 1.0
 RANK = 24
+MOST_TIMES_MEDIAN = 25  # of an example's squared length
 
 
 class Factor(NamedTuple):
@@ -33,6 +34,15 @@ class Factor(NamedTuple):
     gain: float
     rank: int
     entries: Array
+
+
+def cap_outlying_columns(inputs: Array) -> bool:
+    """One wild example would set the gain for all the others. False if any has overflowed."""
+    squares = np.einsum("ij,ij->j", inputs, inputs)
+    most, largest = MOST_TIMES_MEDIAN * np.sort(squares)[len(squares) // 2], squares.max()
+    if most < largest < 1e30:
+        inputs *= np.sqrt(most / np.maximum(squares, most))
+    return bool(largest < 1e30)
 
 
 def _dense(inputs: Array, floor: float) -> Factor:

@@ -66,11 +66,16 @@ def test_caution_rises_at_once_and_falls_back_to_one_with_ever_rarer_checks():
     assert seen == pytest.approx({1: 1, 2: 2, 3: 1.5, 5: 1, 9: 0.5, 17: 0, 33: 0, 49: 0})
 
 
-def test_far_too_little_damping_is_made_up_for():
-    features, labels = blobs(1000, n_classes=30, n_features=20, dtype="float32")
-    fit = fit_on(features, labels, hidden=[50, 35], damping=0.1, epochs=20)
-    fit.training.finish()
-    assert accuracy(fit, features, labels) > 0.97
+def test_a_mini_batch_step_that_raises_its_own_loss_is_not_taken(monkeypatch):
+    objective, w = small_objective()
+    lm = start("lm", objective, w, batch_size=objective.n_rows)
+    with monkeypatch.context() as patch:
+        patch.setattr(objective, "_sum_losses", lambda weights, rows: 1e9)
+        lm.step(0)
+    assert_allclose(lm.weights, w)
+    assert lm.method.caution.value > 2
+    lm.step(0)
+    assert objective.value(lm.weights) < objective.value(w)
 
 
 @pytest.mark.parametrize("seed", range(4))

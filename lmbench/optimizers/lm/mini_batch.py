@@ -12,7 +12,8 @@ loss, with r = √loss.
 
 Gauss-Newton leaves out a term that grows with the residuals and the depth, so μ does too. It
 also grows with k: on noisy labels, many long steps would switch off one ReLU after another.
-The caution rises from 1 when steps fail to bring the decrease ‖r‖² − ‖c·u‖² that J promises.
+The caution rises from 1 when steps fail to bring the decrease ‖r‖² − ‖c·u‖² that J promises,
+and a step that is found to bring an increase is not taken.
 
 SPRING (Goldshlager, Abrahamsen and Lin, 2024) corrects the momentum with r + Jv. Moving first
 and linearising there gives the same correction without that product.
@@ -23,6 +24,7 @@ import numpy as np
 from lmbench.optimizers.batches import MiniBatchOptimizer, flush_below
 from lmbench.optimizers.lm.damping import Caution
 from lmbench.optimizers.lm.solvers import conjugate_gradients, least_shift
+from lmbench.options import rounded
 
 # With one output, as in regression, one row of J for each example leaves no curvature out.
 DAMPING_PER_LAYER, ONE_OUTPUT_DAMPING_PER_LAYER = 8, 3
@@ -41,7 +43,8 @@ class MiniBatchLm(MiniBatchOptimizer):
         super().start()
         has_one_output = self.objective.layers(self.weights)[-1].shape[1] == 1
         per_layer = ONE_OUTPUT_DAMPING_PER_LAYER if has_one_output else DAMPING_PER_LAYER
-        self.damping = self.choose("damping", per_layer * max(3, self.objective.n_layers))
+        automatic = per_layer * max(3, self.objective.n_layers) * self.objective.scales.noise
+        self.damping = self.choose("damping", rounded(automatic))
         self.chosen["adaptive_batch"] = self.adaptive = self.settings["batch_size"] == "adaptive"
         self.size = FIRST_BATCH if self.adaptive else self.settings["batch_size"]
         self.chosen["batch_size"] = self.size
@@ -78,6 +81,8 @@ class MiniBatchLm(MiniBatchOptimizer):
             promised = max(0.0, squares - c * c * float(u.dot(u)))
             brought = squares - jacobian.squares_at(self.weights - minus_p)
             self.caution.note(self.steps, (brought + slack) / (promised + slack))
+            if not brought + slack > 0:
+                minus_p[:] = self.velocity[:] = 0
         self.velocity -= minus_p
         self.add_multiple(minus_p, self.weights, a=-eta)
 
