@@ -1,1 +1,0 @@
-"""One module for each library: `train(job, settings, epochs)` gives an Outcome."""
