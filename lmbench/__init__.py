@@ -8,7 +8,7 @@ if TYPE_CHECKING:
     from lmbench.estimators import LMClassifier, LMRegressor
     from lmbench.runs.model_file import load_model
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = ["LMClassifier", "LMRegressor", "describe", "load_model", "load_results", "run", "sweep"]
 
 _MODULES = {

@@ -66,7 +66,7 @@ class Network:
         """A row's scores are the same to the bit, whichever rows are scored with it."""
         if features.shape[1] != self.n_inputs:
             raise ValueError(f"the network takes {self.n_inputs} inputs, not {features.shape[1]}")
-        weights = np.require(weights, requirements="CW")
+        weights = np.require(weights, requirements=["C", "W"])
         scores = np.empty((len(features), self.n_outputs), weights.dtype)
         for span in chunks(len(features)):
             block = as_features(features[span], weights.dtype)

@@ -69,7 +69,7 @@ def test_row_weights_decide_between_two_regression_targets(name, loss):
     features = np.tile(blobs(n_rows=100)[0], (2, 1))
     wanted = np.tanh(features[:, 0])
     targets, weights = wanted * np.repeat([1, -1], 100), np.repeat([1, 0.01], 100)
-    settings = settings_for(loss, name)
+    settings = settings_for(loss, name, l2=1e-4)
     fit = Fit(LOSSES[loss], OPTIMIZERS[name], settings, 0, features, targets, 0, weights)
     fit.training.finish()
     assert np.std(fit.predictor().scores(features)[:, 0] - wanted) < 0.3 * wanted.std()

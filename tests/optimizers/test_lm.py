@@ -6,13 +6,12 @@ from lmbench.data import load_dataset, prepare
 from lmbench.optimizers import Stop
 from lmbench.optimizers.lm import mini_batch
 from lmbench.optimizers.lm.damping import Caution, Damping
-from lmbench.optimizers.lm.solvers import SOLVERS, System, make_solver, solve_shifted
+from lmbench.optimizers.lm.solvers import SOLVERS, SolverOptions, System, make_solver, solve_shifted
 from tests.numerics import (
     accuracy,
     blobs,
     dense_jacobian,
     fit_on,
-    settings_for,
     small_objective,
     start,
 )
@@ -33,7 +32,7 @@ def equation_5(objective, w, damping):
 def test_solvers_match_a_dense_solve_at_one_damping_after_another(name, loss, l2):
     objective, w = small_objective(loss, l2=l2)
     system = System(objective.linearise(w), w, l2, objective.n_rows)
-    solver = make_solver(system, settings_for(solver=name, **EXACT))
+    solver = make_solver(system, SolverOptions(name, **EXACT))
     for damping in (0.01, 0.02, 0.08):
         assert_allclose(solver.step(l2 + damping), equation_5(objective, w, damping), atol=1e-6)
 

@@ -84,7 +84,7 @@ def multiply_by_tiles(a: Array, b: Array, out: Array) -> None:
     for start in range(0, n_columns, width):
         column = min(start, n_columns - width)
         for row in range(0, n_rows, TILE_ROWS):
-            tile(a, b, out, row, column)
+            tile(a, b, out, row, column)  # type: ignore[call-arg]
 
 
 @inner

@@ -19,12 +19,16 @@ SPRING (Goldshlager, Abrahamsen and Lin, 2024) corrects the momentum with r + Jv
 and linearising there gives the same correction without that product.
 """
 
+from dataclasses import replace
+from typing import ClassVar
+
 import numpy as np
 
+from lmbench.optimizers.base import Size
 from lmbench.optimizers.batches import MiniBatchOptimizer, flush_below
 from lmbench.optimizers.lm.damping import Caution
 from lmbench.optimizers.lm.solvers import conjugate_gradients, least_shift
-from lmbench.options import rounded
+from lmbench.options import BELOW_ONE, Option, Settings, rounded, whole_number
 
 # With one output, as in regression, one row of J for each example leaves no curvature out.
 DAMPING_PER_LAYER, ONE_OUTPUT_DAMPING_PER_LAYER = 8, 3
@@ -36,11 +40,36 @@ RAMP_SHARE, RAMP_EPOCHS = 1 / 3, 8
 # Of the scale, for each example: so small a decrease says nothing about the model.
 NEGLIGIBLE = 0.01
 RELATIVE_RESIDUAL = 0.01
+_SHARED = MiniBatchOptimizer.options
 
 
 class MiniBatchLm(MiniBatchOptimizer):
+    options: ClassVar = {
+        **_SHARED,
+        "active": Option(
+            80,
+            whole_number(1, 4096),
+            "mini-batch: examples with a loss that an adaptive batch aims at",
+            {"choice": [48, 80, 128]},
+            applies=lambda settings: settings["batch_size"] == "adaptive",
+        ),
+        "momentum": Option(0.65, BELOW_ONE, "mini-batch: share of the velocity that is kept"),
+        "decay": replace(_SHARED["decay"], default="slow"),
+        "whiten": replace(_SHARED["whiten"], default=True),
+        "skip": replace(_SHARED["skip"], default=0.15),
+    }
+
+    @classmethod
+    def floats_held(cls, settings: Settings, size: Size) -> float:
+        batch = settings["batch_size"]
+        side = min(size.n_rows, 4 * settings["active"] if batch == "adaptive" else batch)
+        return super().floats_held(settings, size) + side**2
+
     def start(self) -> None:
         super().start()
+        self.momentum: float = self.settings["momentum"]
+        self.wanted_active: int = self.settings["active"]
+        self.cg_steps: int = self.settings["cg_steps"]
         has_one_output = self.objective.layers(self.weights)[-1].shape[1] == 1
         per_layer = ONE_OUTPUT_DAMPING_PER_LAYER if has_one_output else DAMPING_PER_LAYER
         automatic = per_layer * max(3, self.objective.n_layers) * self.objective.scales.noise
@@ -59,7 +88,7 @@ class MiniBatchLm(MiniBatchOptimizer):
         ramp = min(1.0, progress / RAMP_SHARE, self.epochs / RAMP_EPOCHS)
         penalty = len(rows) * self.objective.l2 * ramp
 
-        self.velocity *= self.settings["momentum"]
+        self.velocity *= self.momentum
         self.add_multiple(self.velocity, self.weights, a=eta)
 
         jacobian = self.objective.linearise_batch(self.weights, rows, self.skip(progress))
@@ -70,7 +99,7 @@ class MiniBatchLm(MiniBatchOptimizer):
         if len(r):
             gram = jacobian.gram(metric)
             c = max(c, least_shift(gram))
-            u = conjugate_gradients(gram, c, r, self.settings["cg_steps"], RELATIVE_RESIDUAL)
+            u = conjugate_gradients(gram, c, r, self.cg_steps, RELATIVE_RESIDUAL)
         minus_p = self.add_multiple(self.weights, jacobian.transposed_times(u), a=penalty / c)
         self.note_gradient(minus_p, len(rows))
         if metric:
@@ -97,7 +126,7 @@ class MiniBatchLm(MiniBatchOptimizer):
 
     def _resize(self, n_rows: int, n_active: int) -> None:
         """Move halfway to the size that would have held the wanted number of active examples."""
-        wanted = self.settings["active"] * n_rows / max(n_active, 1)
+        wanted = self.wanted_active * n_rows / max(n_active, 1)
         halfway = min(max((self.size + wanted) / 2, SMALLEST_BATCH), LARGEST_BATCH)
         self.size = int(min(halfway, 2 * self.size))
         self.chosen["batch_size"] = round(self.rows_seen / self.steps)

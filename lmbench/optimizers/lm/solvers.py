@@ -7,17 +7,22 @@ A solver is built once for a point, and `step` redoes only what depends on the d
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Protocol
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 from scipy.linalg import get_lapack_funcs
 
 from lmbench.model.interfaces import Array, Linearisation
 from lmbench.model.kernels import kernel
-from lmbench.options import Settings
 
 # Above this many rows and weights, conjugate gradients are cheaper than a factorisation.
 LARGEST_EXACT = 240
+
+
+class SolverOptions(NamedTuple):
+    solver: str
+    cg_steps: int
+    cg_tolerance: float
 
 
 @dataclass
@@ -37,7 +42,7 @@ class System:
 class Solver(Protocol):
     least_c: float  # below this, rounding breaks the factorisation
 
-    def __init__(self, system: System, settings: Settings) -> None: ...
+    def __init__(self, system: System, options: SolverOptions) -> None: ...
 
     def step(self, c: float) -> Array | None:
         """p, or None if the factorisation failed."""
@@ -84,7 +89,7 @@ def conjugate_gradients(
 class GramSolver:
     """On the R × R side: p = −(l2/c)·w − Jᵀ(JJᵀ + NcI)⁻¹(r − (l2/c)·Jw)."""
 
-    def __init__(self, system: System, settings: Settings) -> None:
+    def __init__(self, system: System, options: SolverOptions) -> None:
         self.system = system
         self.gram = system.jacobian.gram()
         self.jw = system.jacobian.times(system.weights)
@@ -101,7 +106,7 @@ class GramSolver:
 class NormalSolver:
     """On the P × P side."""
 
-    def __init__(self, system: System, settings: Settings) -> None:
+    def __init__(self, system: System, options: SolverOptions) -> None:
         self.g = system.g
         self.normal = system.jacobian.normal() / system.n_rows
         self.least_c = least_shift(self.normal)
@@ -115,10 +120,10 @@ class ConjugateGradientSolver:
 
     least_c = 0.0
 
-    def __init__(self, system: System, settings: Settings) -> None:
+    def __init__(self, system: System, options: SolverOptions) -> None:
         self.system = system
-        self.most_steps = settings["cg_steps"]
-        self.tolerance = settings["cg_tolerance"]
+        self.most_steps = options.cg_steps
+        self.tolerance = options.cg_tolerance
 
     def step(self, c: float) -> Array | None:
         solve = conjugate_gradients.py_func  # uncompiled, as it calls back into the objective
@@ -136,12 +141,12 @@ SOLVERS: dict[str, type[Solver]] = {
 }
 
 
-def make_solver(system: System, settings: Settings) -> Solver:
-    name = settings["solver"]
+def make_solver(system: System, options: SolverOptions) -> Solver:
+    name = options.solver
     n_residuals, n_weights = len(system.jacobian.residuals), len(system.weights)
     if not n_residuals:
         name = "cg"  # nothing to factorise; its first iteration is exact
     elif name == "auto":
         exact = "gram" if n_residuals <= n_weights else "normal"
         name = exact if min(n_residuals, n_weights) <= LARGEST_EXACT else "cg"
-    return SOLVERS[name](system, settings)
+    return SOLVERS[name](system, options)
