@@ -104,13 +104,13 @@ def fingerprinted(dataset: Dataset) -> Dataset:
 
 def _with_gap_level(column: Column) -> Column:
     """A missing category is a category of its own."""
-    if not column.is_categorical or column.values.min() >= 0:
+    if not column.is_categorical or not column.n_missing:
         return column
     return Column(replace(column.field, levels=(None, *column.levels)), column.values + 1)
 
 
 def _describe(examples: Examples) -> dict[str, Any]:
-    columns = [(c.field, int(np.count_nonzero(c.missing))) for c in examples.features]
+    columns = [(c.field, c.n_missing) for c in examples.features]
     columns += [(text, 0) for text in examples.schema.fields]
     weighted = () if examples.weights is None else ("The rows have weights, which are used",)
     return {

@@ -20,7 +20,8 @@ from lmbench.errors import InputError
 
 FEW_VALUES = 12  # 2, 3, 4, "5 or more" are categories, not numbers with a stray word
 MIN_NAMES = 21  # with fewer different values, a short table can't show that they seldom repeat
-EXACT_INTEGERS = 2**53
+EXACT_INTEGERS = 2**53  # in float64
+LARGEST = np.float64(1e300)  # leaves room to add and subtract such numbers
 _TICKS = {"s": 10**9, "ms": 10**6, "us": 10**3, "ns": 1}
 _WORD_ADVICE = (
     "Correct it or leave the cell empty; or --drop the column, or list it under `numeric` or "
@@ -117,7 +118,7 @@ def _finite(cells: Cells, numbers: np.ndarray) -> np.ndarray:
     numbers = narrowed(numbers)
     if numbers.dtype == np.uint8:
         return numbers
-    if (too_large := np.abs(numbers) > np.float64(1e300)).any():
+    if (too_large := np.abs(numbers) > LARGEST).any():
         raise cells.error(
             too_large.argmax(), "is infinite or too large. Correct it, or leave the cell empty."
         )

@@ -41,11 +41,24 @@ class Column:
 
     @property
     def known(self) -> np.ndarray:
-        return self.values[~missing] if (missing := self.missing).any() else self.values
+        return self.values[~self.missing] if self.n_missing else self.values
+
+    @functools.cached_property
+    def n_missing(self) -> int:
+        return 0 if self.values.dtype == np.uint8 else int(np.count_nonzero(self.missing))
+
+    @property
+    def is_empty(self) -> bool:
+        return self.n_missing == len(self.values)
+
+    @functools.cached_property
+    def n_distinct(self) -> int:
+        return len(np.unique(self.known))
 
     @functools.cached_property
     def is_whole(self) -> bool:
         """Whether it holds numbers, and none has a fraction."""
+        # Fractions nearly always show at the top, which spares a pass over the rest.
         parts = () if self.values.dtype == np.uint8 else (self.values[:100], self.values)
         return self.field.kind == "numeric" and not any((x > np.floor(x)).any() for x in parts)
 

@@ -9,6 +9,7 @@ from lmbench.data.read.columns import Column, listed, typed
 from lmbench.errors import InputError
 
 AS_NAMES = "as names or free text"
+QUESTIONS_SHOWN = 5  # more would bury the first
 
 
 @dataclass
@@ -19,6 +20,12 @@ class Choice:
     notes: list[str] = field(default_factory=list)
     unsettled: list[Column] = field(default_factory=list)  # features that the user hasn't named
     one_hot: list[str] = field(default_factory=list)  # the columns that spell the label too
+    perhaps_ids: set[str] = field(default_factory=set)
+    copies: list[str] = field(default_factory=list)  # of the target, under other names
+
+    def add(self, column: Column, is_copy: bool) -> None:
+        self.features.append(column)
+        self.copies += [column.name] * is_copy
 
 
 def choose_features(
@@ -39,36 +46,36 @@ def choose_features(
             continue
         if column is None and is_kept:
             column = read_categories(cells)
-        is_settled = is_kept or declared or cells.kind is not None
-        if why := _reason_to_leave_out(column, target, is_settled, has_names):
-            choice.left_out[cells.name] = why
-        elif column:
-            choice.features.append(column)
-            choice.unsettled += [] if is_settled else [column]
+        if column is None or column.is_empty:
+            choice.left_out[cells.name] = "as empty" if column else AS_NAMES
+        elif is_kept or declared or cells.kind:
+            choice.add(column, leaks.recodes_target(column, target))
+        else:
+            _judge(choice, column, target, has_names)
     if target.is_categorical and choice.unsettled:
         _leave_out_one_hot(choice, target, names)
     if not choice.features and not choice.texts:  # a table of texts and their labels
         choice.texts = [c for c in columns if choice.left_out[c.name] == AS_NAMES and is_prose(c)]
         for cells in choice.texts:
             del choice.left_out[cells.name]
-    if telling := [c.name for c in choice.features if leaks.recodes_target(c, target)]:
+    if telling := [name for name in choice.copies if name not in choice.left_out]:
         choice.notes.append(f"Kept, though it gives the target away: {listed(telling, None)}")
     return choice
 
 
-def _reason_to_leave_out(
-    column: Column | None, target: Column, is_settled: bool, has_names: bool
-) -> str | None:
-    if column is None:
-        return AS_NAMES
-    if column.missing.all():
-        return "as empty"
-    if is_settled:
-        return None
-    if leaks.is_named_as_target(column.name, target.name) and leaks.recodes_target(column, target):
-        return "as a copy of the target"
+def _judge(choice: Choice, column: Column, target: Column, has_names: bool) -> None:
+    """Keep, leave out or doubt a column that nobody has spoken for."""
+    is_copy = leaks.recodes_target(column, target)
     is_index = leaks.is_saved_index(column.name, lambda _: column, has_names)
-    return "as row ids" if is_index or leaks.is_row_id(column) else None
+    if is_copy and leaks.is_named_as_target(column.name, target.name):
+        choice.left_out[column.name] = "as a copy of the target"
+    elif is_id := is_index or leaks.is_row_id(column):
+        choice.left_out[column.name] = "as row ids"
+    else:
+        choice.add(column, is_copy)
+        choice.unsettled.append(column)
+        if is_id is None:
+            choice.perhaps_ids.add(column.name)
 
 
 def _leave_out_one_hot(choice: Choice, target: Column, names: Sequence[str]) -> None:
@@ -85,11 +92,11 @@ def ask_about_leaks(
 ) -> None:
     """Raise all the questions at once, so that one more try settles them."""
     questions = []
-    is_only_hope = len(choice.features) == 1 and not choice.texts
+    is_only_hope = len(choice.features) == 1 and not choice.texts  # any answer but --keep fails
     for column in [] if is_only_hope else choice.unsettled:
         if column.name == time:
             continue
-        if leaks.is_row_id(column) is None:
+        if column.name in choice.perhaps_ids:
             name = typed(column.name, names)
             questions.append(
                 f"Is {column.name!r} an id? Its whole numbers hardly ever repeat. "
@@ -103,4 +110,4 @@ def ask_about_leaks(
                 f"--keep {name} if it is a feature, or --drop {name}."
             )
     if questions:
-        raise InputError(" ".join(questions[:5]))
+        raise InputError(" ".join(questions[:QUESTIONS_SHOWN]))

@@ -48,7 +48,7 @@ class _Reader:
         if name in (*self.roles.drop, *self.table.ignored, self.roles.group):
             return None
         column = read_column(replace(self.cells(name), kind="numeric", words_are_gaps=True))
-        return None if column is None or column.missing.all() else column
+        return None if column is None or column.is_empty else column
 
 
 def interpret(table: Table, entry: CatalogEntry, reading: Reading) -> Examples:
@@ -135,7 +135,7 @@ def _target_names(
     has_names = reader.table.has_names
     free = [name for name in free if not is_saved_index(name, reader.peek, has_names)]
     while free and re.fullmatch(r"(column|Unnamed:) \d+", free[-1]):  # after a trailing separator
-        if not (last := reader.peek(free[-1])) or not last.missing.all():
+        if not (last := reader.peek(free[-1])) or not last.is_empty:
             break
         free.pop()
     if not free:

@@ -9,7 +9,10 @@ from lmbench.data.read.columns import Column
 
 MIN_ROWS_TO_TELL_AN_ID = 10  # fewer measurements often differ or count up by chance
 MIN_SUBJECTS = 10  # with fewer values, a column that fixes the class is just a good feature
-SAMPLE_ROWS = 2_000
+# Ratings and grades stay within this many whole numbers; ages and counts seldom do.
+MAX_PLAIN_CLASSES = 20
+MIN_DISTINCT_IDS = 0.85  # some come twice, as when a patient returns
+SAMPLE_ROWS = 2_000  # enough for the quick look at a column that may name subjects
 _THING = (
     "row|case|record|sample|serial|instance|obs|observation|specimen|subject|patient|person"
     "|participant|individual|volunteer|speaker|writer|student|donor|animal|customer|user|account"
@@ -34,7 +37,7 @@ def is_key(column: Column) -> bool:
     """Whether it says whose row it is. An `animal` or an `author` of a few values is a class."""
     if _ID_NAME.fullmatch(column.name):
         return True
-    return is_named_as_id(column.name) and len(np.unique(column.values)) >= MIN_SUBJECTS
+    return is_named_as_id(column.name) and column.n_distinct >= MIN_SUBJECTS
 
 
 def is_saved_index(name: str, read: Callable[[str], Column | None], has_names: bool) -> bool:
@@ -43,7 +46,7 @@ def is_saved_index(name: str, read: Callable[[str], Column | None], has_names: b
     if not is_blank or not (column := read(name)) or not column.is_whole:
         return False
     # Frames joined end to end repeat their numbers, but have more of them than a class has values.
-    return len(np.unique(column.values)) > min(len(column.values) / 2, 20)
+    return column.n_distinct > min(len(column.values) / 2, MAX_PLAIN_CLASSES)
 
 
 def is_row_id(column: Column) -> bool | None:
@@ -51,10 +54,10 @@ def is_row_id(column: Column) -> bool | None:
     if not column.is_whole or not len(values := column.known):
         return False
     n_rows, low, high = len(values), float(values.min()), float(values.max())
-    if 2 * (high - low + 1) <= n_rows:
+    if 2 * (high - low + 1) <= n_rows:  # too narrow a range for most of them to differ
         return False
     if _ID_NAME.fullmatch(column.name):
-        return 2 * len(np.unique(values)) > n_rows
+        return 2 * column.n_distinct > n_rows
     if _is_time_stamp(column.name, low, high):
         return False
     is_hinted, is_unnamed = _MAYBE_ID_NAME.fullmatch(column.name), _NO_NAME.fullmatch(column.name)
@@ -65,13 +68,13 @@ def is_row_id(column: Column) -> bool | None:
     may_count = high - low < 2 * n_rows or np.ptp(steps) == 0
     if not (may_count or is_hinted or is_unnamed):
         return False
-    distinct = len(np.unique(values)) / n_rows
+    distinct = column.n_distinct / n_rows
     if may_count and distinct == 1:
         return True if is_hinted or (is_unnamed and low in (0, 1)) else None
-    # Some ids come twice, as when a patient returns. But in a range of 2 to 10 times the rows,
-    # chance alone gives a measurement about that many ties.
+    # In a range of 2 to 10 times the rows, chance gives a measurement as few ties as ids have.
     ties_by_chance = distinct < 1 and not may_count and high - low < 10 * n_rows
-    return None if (is_hinted or is_unnamed) and distinct > 0.85 and not ties_by_chance else False
+    is_in_doubt = (is_hinted or is_unnamed) and distinct > MIN_DISTINCT_IDS and not ties_by_chance
+    return None if is_in_doubt else False
 
 
 def _is_time_stamp(name: str, low: float, high: float) -> bool:
@@ -106,14 +109,18 @@ def is_subject(column: Column, target: Column, features: Sequence[Column] = ()) 
         return False  # the table repeats whole rows
     if column.is_categorical or is_named:
         return True
-    # A measurement such as age may fix the class too, but in a few ranges, on scattered rows.
+    # A measurement such as age may fix the class too, but in a few ranges (under two for
+    # each class, with four values or more in each), and on scattered rows (each value in two runs).
     in_ranges = np.count_nonzero(np.diff(labels[first])) < min(2 * len(shares), len(first) / 4)
     is_scattered = np.count_nonzero(np.diff(values)) > 2 * len(first)
     return not (in_ranges and is_scattered and np.ptp(sizes) > 0)
 
 
 def _changes_label_often(values: np.ndarray, labels: np.ndarray) -> bool:
-    """The quick look, which is as far as nearly every column gets: one repeat in four changes."""
+    """The quick look, which is as far as nearly every column gets.
+
+    Over ten repeats, and one in four, change the label: far more than `is_subject` allows.
+    """
     order = values.argsort(kind="stable")
     values, labels = values[order], labels[order]
     repeats = (values[1:] == values[:-1]) & (values[1:] >= 0)
@@ -136,7 +143,7 @@ def recodes_target(column: Column, target: Column) -> bool:
     """Whether the column's values and the classes match one to one; or the amounts are equal."""
     if not target.is_categorical:
         return np.array_equal(column.values, target.values)
-    spread = slice(None, None, max(1, len(target.values) // 50))
+    spread = slice(None, None, max(1, len(target.values) // 16))
     for rows in (spread, slice(None)):  # nearly every column fails on a few rows
         values, labels = column.values[rows].tolist(), target.values[rows].tolist()
         if not len(set(values)) == len(set(labels)) == len(set(zip(values, labels, strict=True))):
@@ -145,7 +152,7 @@ def recodes_target(column: Column, target: Column) -> bool:
 
 
 def is_named_as_target(name: str, target: str) -> bool:
-    """As species_id is beside species, or label beside anything."""
+    """As species_id is beside species, or label beside anything. Two letters match by chance."""
     shorter, longer = sorted((name.lower(), target.lower()), key=len)
     return (len(shorter) > 2 and shorter in longer) or bool(_LABEL_NAME.search(name))
 

@@ -30,6 +30,7 @@ _DATE = (
 )
 _TIME = r"^\d\d?:\d\d(:\d\d)?( ?[ap]m)?$"
 _DAY = r"^(\d\d?)[-/.](\d\d?)[-/.]"  # and the month, in either order
+_TO_FLOAT = pc.CastOptions.safe(pa.float64())  # made once: a table may have 100,000 columns
 SAMPLE_CELLS = 1000  # enough to see that a column is not of some kind, before a slow pass over it
 
 
@@ -71,7 +72,7 @@ def _cast(cells: pa.ChunkedArray) -> np.ndarray | None:
     try:
         if len(cells) > SAMPLE_CELLS:  # Arrow is slow to fail on many words, so the top goes first
             pc.cast(cells.slice(0, 100), pa.float64())
-        return to_numpy(pc.cast(cells, pa.float64()))
+        return to_numpy(pc.call_function("cast", [cells], _TO_FLOAT))
     except pa.ArrowInvalid:
         return None
 

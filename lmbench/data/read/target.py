@@ -9,13 +9,12 @@ import numpy as np
 from lmbench.data import limits
 from lmbench.data.read import leaks
 from lmbench.data.read.columns import Column, as_categorical, listed, typed
+from lmbench.data.read.leaks import MAX_PLAIN_CLASSES
 from lmbench.data.read.roles import Roles
 from lmbench.errors import InputError
 
-# Ratings and grades stay within this many whole numbers; ages and counts seldom do.
-MAX_PLAIN_CLASSES = 20
-# Past that, consecutive numbers are codes if the rarest is nearly as common as the commonest, as
-# collected classes are and counts are not. A far weaker likeness is enough to raise a question.
+# Past MAX_PLAIN_CLASSES, consecutive numbers are codes if the rarest is nearly as common as the
+# commonest, as collected classes are and counts are not. A far weaker likeness raises a question.
 EVEN, FAIRLY_EVEN = 0.8, 0.2
 MAX_GAPS = 0.1  # of a target that is taken by its place; a row or two may be totals
 _CLASS_NAME = re.compile(
@@ -48,7 +47,7 @@ def guess_target(names: list[str], free: list[str], peek: Peek, roles: Roles) ->
         why = f"None is named like one, and the last, {last.name!r}, is kept as a feature."
     elif last.name == roles.time or _PERIOD_NAME.fullmatch(last.name) or leaks.is_key(last):
         why = f"None is named like one, and the last, {last.name!r}, looks like an id or a time."
-    elif last.missing.mean() > MAX_GAPS and np.count_nonzero(last.missing) > 2:
+    elif last.n_missing > max(MAX_GAPS * len(last.values), 2):
         why = f"None is named like one, and the last, {last.name!r}, has many gaps."
     elif roles.task == "regress":
         why = "None is named like one, and a target to regress is never guessed."
@@ -106,7 +105,7 @@ def could_be_classes(column: Column | None, evenness: float = EVEN) -> bool:
         return not {"train", "test"} <= {level.lower() for level in column.levels}
     are_codes = distinct[0] in (0, 1) and np.ptp(distinct) == len(counts) - 1
     is_even = counts.min() >= evenness * counts.max()
-    is_ragged = np.count_nonzero(counts == 1) > 3  # as the tail of a count is
+    is_ragged = np.count_nonzero(counts == 1) > 3  # a few classes may be rare; more are a tail
     return bool((len(counts) <= MAX_PLAIN_CLASSES and not is_ragged) or (are_codes and is_even))
 
 
@@ -120,7 +119,7 @@ def _nature(column: Column | None) -> str:
         return "looks like names or free text"
     if column.field.kind == "date":
         return "holds dates"
-    if (n_values := len(np.unique(column.known))) < 2:
+    if (n_values := column.n_distinct) < 2:
         return "has a single value" if n_values else "is empty"
     kind = "values" if column.is_categorical else "whole numbers" if column.is_whole else "numbers"
     return f"has {n_values:,} different {kind} in {len(column.values):,} rows"
@@ -135,11 +134,11 @@ def _question(
     amounts = [
         c
         for c in numeric
-        if not (classes and could_be_classes(c, FAIRLY_EVEN)) and len(np.unique(c.known)) > 1
+        if not (classes and could_be_classes(c, FAIRLY_EVEN)) and c.n_distinct > 1
     ]
     text = f"Which column is the target? {why}"
     if classes:
-        shown = [f"{c.name} ({len(np.unique(c.known))} values)" for c in classes]
+        shown = [f"{c.name} ({c.n_distinct} values)" for c in classes]
         likely = next((c for c in classes if _OUTCOME_NAME.fullmatch(c.name)), classes[0])
         text += f" These could hold classes: {listed(shown, 12)}."
         text += f" Add the one you mean, as in --target {typed(likely.name, names)}."
@@ -179,7 +178,7 @@ def settle_task(target: Column, task: str | None) -> Column:
 def _plain_task(target: Column, counts: np.ndarray) -> str:
     if target.is_categorical or len(counts) == 2 or could_be_classes(target):
         return "classify"
-    # Weka calls any target `class`, so the name counts only if few values come just once.
+    # Weka calls any target `class`, so the name counts only if at most a tenth come just once.
     repeat = np.mean(counts == 1) <= 0.1 and (target.is_whole or len(counts) <= MAX_PLAIN_CLASSES)
     if _CLASS_NAME.fullmatch(target.name) and repeat:
         return "classify"
