@@ -175,6 +175,10 @@ def test_one_and_one_point_zero_are_one_category(load_text):
         "%Y/%m/%d %H:%M:%S UTC",
         "%Y.%m.%d %H:%M",
         "%d %b %Y %I:%M %p",
+        "%m/%d/%Y, %I:%M:%S %p",
+        "%a, %d %b %Y %H:%M:%S",
+        "%d/%b/%Y %H:%M",
+        "%d%b%Y %H:%M",
     ],
 )
 @pytest.mark.parametrize("padded", [True, False])
@@ -184,5 +188,5 @@ def test_time_stamps_on_either_clock(load_text, pattern, padded):
     written = [time.strftime(pattern) for time in times]
     if not padded:
         written = [re.sub(r"(^|[/ ])0(\d[/:.])", r"\1\2", text) for text in written]
-    dataset = load_text("when,y\n" + "".join(f"{t},{i % 2}\n" for i, t in enumerate(written)))
+    dataset = load_text("when,y\n" + "".join(f'"{t}",{i % 2}\n' for i, t in enumerate(written)))
     assert dataset.numbers[:, 0].tolist() == [time.timestamp() for time in times]

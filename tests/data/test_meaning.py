@@ -305,6 +305,7 @@ ASKED = {
     "wdbc's ids": (WDBC, {"target": "2"}, "--drop 1 .*--keep 1 "),
     "wisconsin's ids": (WISCONSIN, {"target": "3"}, "--drop 1 .*--keep 1 "),
     "a counter": (csv(n=COUNT, a=real(), kind=SORTED), {}, "Is 'n' an id"),
+    "an id in lower case": (csv(empid=RISING, a=real(), kind=SORTED), {}, "Is 'empid' an id"),
     "a counter in the middle": (bare(real(), SHUFFLE, SORTED), {}, "--drop 2"),
     "an account": (
         csv(**{"account code": RISING}, a=real(), y=SORTED),

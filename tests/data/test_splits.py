@@ -172,6 +172,8 @@ def test_no_subject_is_on_two_sides(seed, pure):
         ),
         lambda day: day.map(lambda d: f"{2000 + d // 4}Q{d % 4 + 1}"),
         lambda day: day.map(lambda d: f"{2000 + d // 12}-{d % 12 + 1:02}"),
+        lambda day: day.map(lambda d: (pd.Period("2019-06") + d).strftime("%B %Y")),
+        lambda day: day.map(lambda d: (pd.Period("2011-06") + d).strftime("%b-%y")),
         lambda day: (day * 5).astype(str).astype("category"),
     ],
 )

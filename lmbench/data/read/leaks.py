@@ -22,7 +22,9 @@ _ID_NAME = re.compile(
     r"|.*[a-z]I[dD]"
 )
 _MAYBE_ID_NAME = re.compile(
-    rf"(.*[\W_])?(no|nr|num|#|code|key|ref)\.?|.*number|index|idx|level_0|{_THING}", re.I
+    rf"(.*[\W_])?(no|nr|num|#|code|key|ref)\.?|.*number|index|idx|level_0|{_THING}"
+    r"|[a-z]{3,}(?<!pa)id",  # empid, but not acid or amountpaid
+    re.I,
 )
 _NO_NAME = re.compile(r"0|(column|col|v|var)[ _]?1", re.I)
 _TIME_NAME = re.compile(r"time|(^|[\W_])date|stamp|epoch|^(year|month|week|day|hour|t)s?$", re.I)

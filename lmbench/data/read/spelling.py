@@ -24,11 +24,13 @@ def _spelling(mark: str, groups: str) -> str:
 
 SPELLINGS = {".": _spelling(".", ","), ",": _spelling(",", ".")}
 _UNIT = r"^[-+]?[\d.,]*\d ?(?P<unit>[^\d.,)\-][^\d]{0,7})$"
+_MONTH = "(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}"
 _DATE = (
-    r"^(\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]\d\d(\d\d)?|\d\d?[- ][a-z]{3,9}[- ]\d{2,4}"
-    r"|[a-z]{3,9} \d\d?,? \d{4})([ t]\d\d?:.*)?$"
+    r"^(\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]\d\d(\d\d)?"
+    rf"|\d\d?[-/ ]?{_MONTH}[-/ ]?\d{{2,4}}|{_MONTH} \d\d?,? \d{{4}})((,? |t)\d\d?:.*)?$"
 )
 _TIME = r"^\d\d?:\d\d(:\d\d)?( ?[ap]m)?$"
+_WEEKDAY = r"^(mon|tue|wed|thu|fri|sat|sun)[a-z]{0,6},? "
 _DAY = r"^(\d\d?)[-/.](\d\d?)[-/.]"  # and the month, in either order
 _TO_FLOAT = pc.CastOptions.safe(pa.float64())  # made once: a table may have 100,000 columns
 SAMPLE_CELLS = 1000  # enough to see that a column is not of some kind, before a slow pass over it
@@ -92,14 +94,16 @@ def read_numbers(cells: pa.Array, mark: str) -> np.ndarray:
 
 def read_dates(cells: pa.Array) -> dict[bool | None, np.ndarray]:
     """Seconds since 1970, by whether the day is read first (None: plain); NaN for no date."""
-    if not pc.any(pc.match_substring_regex(cells[:SAMPLE_CELLS], rf"{_DATE}|{_TIME}")).as_py():
+    top = pc.replace_substring_regex(cells[:SAMPLE_CELLS], _WEEKDAY, "")
+    if not pc.any(pc.match_substring_regex(top, rf"{_DATE}|{_TIME}")).as_py():
         return {}
+    cells = pc.replace_substring_regex(cells, _WEEKDAY, "")
     cells = pc.replace_substring_regex(cells, _TIME, r"1970-01-01 \0")
     alike = cells.filter(pc.match_substring_regex(cells, _DATE))
     if 2 * len(alike) <= len(cells):
         return {}
     example = alike[0].as_py()
-    if re.match(r"(\d\d?[- ])?[a-z]{3}", example):  # the month has its name
+    if re.search(_MONTH, example):
         return {None: _seconds(cells, "mixed")}
     if re.match(r"\d{4}", example):
         return {None: _iso_seconds(cells)}
@@ -120,8 +124,10 @@ def _iso_seconds(cells: pa.Array) -> np.ndarray:
     def have(pattern: str) -> np.ndarray:
         return pc.match_substring_regex(cells, pattern).to_numpy(zero_copy_only=False)
 
+    if not have("[mu,]").any():  # nothing to rewrite
+        return _seconds(cells, "ISO8601")
     half_days = have(r"[ t](0?\d|1[01]):[\d:.]+ ?pm").astype(int) - have(r"[ t]12:[\d:.]+ ?am")
-    plain = pc.replace_substring_regex(cells, " ?([ap]m|utc|gmt)", "")
+    plain = pc.replace_substring_regex(cells, ",( )| ?(?:[ap]m|utc|gmt)", r"\1")
     return _seconds(plain, "ISO8601") + 43_200 * half_days
 
 
