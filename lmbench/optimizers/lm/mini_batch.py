@@ -27,7 +27,7 @@ import numpy as np
 from lmbench.optimizers.base import Size
 from lmbench.optimizers.batches import MiniBatchOptimizer, flush_below
 from lmbench.optimizers.lm.damping import Caution
-from lmbench.optimizers.lm.solvers import conjugate_gradients, least_shift
+from lmbench.optimizers.lm.solvers import conjugate_gradients
 from lmbench.options import BELOW_ONE, Option, Settings, rounded, whole_number
 
 # With one output, as in regression, one row of J for each example leaves no curvature out.
@@ -97,9 +97,7 @@ class MiniBatchLm(MiniBatchOptimizer):
         c = self._mu(squares / max(1, len(r)))
         c += penalty * (metric.largest_eigenvalue if metric else 1.0)
         if len(r):
-            gram = jacobian.gram(metric)
-            c = max(c, least_shift(gram))
-            u = conjugate_gradients(gram, c, r, self.cg_steps, RELATIVE_RESIDUAL)
+            u = conjugate_gradients(jacobian.gram(metric), c, r, self.cg_steps, RELATIVE_RESIDUAL)
         minus_p = self.add_multiple(self.weights, jacobian.transposed_times(u), a=penalty / c)
         self.note_gradient(minus_p, len(rows))
         if metric:
