@@ -1,23 +1,48 @@
 """Ways for tests to call the command: in this process, or as a real one."""
 
 import json
+import pickle
 import signal
 import subprocess
 import sys
+import threading
 import time
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from unittest.mock import patch
 
 import psutil
 from click.testing import CliRunner
 
 from lmbench.cli import main
+from lmbench.sweeps import local, process, worker
 
 LMBENCH = [sys.executable, "-m", "lmbench"]
 
 
 def invoke(command):
     return CliRunner().invoke(main, command.split(), catch_exceptions=False)
+
+
+class _WorkerHere:
+    turn = threading.Lock()
+
+    def perform(self, order, dataset):
+        with self.turn:
+            return worker.perform(*pickle.loads(pickle.dumps((order, dataset))), lambda: None)
+
+    def close(self):
+        pass
+
+
+@contextmanager
+def no_worker_processes():
+    """Sweeps make their runs in this process, which saves each worker's second of imports."""
+    with (
+        patch.object(local, "WorkerProcess", _WorkerHere),
+        patch.object(process, "WorkerProcess", _WorkerHere),
+    ):
+        yield
 
 
 def records(folder="results"):

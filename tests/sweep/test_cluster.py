@@ -12,9 +12,11 @@ import pytest
 from distributed import Client
 
 import lmbench
+from lmbench.runs.plugins import activate
 from tests.cli.commands import (
     LMBENCH,
-    call,
+    invoke,
+    no_worker_processes,
     numbers,
     records,
     started,
@@ -59,6 +61,7 @@ def cluster(tmp_path):
     Path("my.csv").write_text("x,kind\n" + "".join(f"{i % 9}.5,{'ab'[i % 2]}\n" for i in range(50)))
     write_plugin("my.py", on_call=ALONE)
     with ExitStack() as stack:
+        stack.callback(activate, [])
         yield Cluster(tmp_path, stack)
 
 
@@ -73,7 +76,8 @@ def test_a_sweep_survives_a_killed_worker_and_equals_a_local_one(cluster):
         _, messages = sweep.communicate(timeout=90)
     assert (sweep.returncode, "Traceback" in messages) == (0, False), messages
     assert sorted(record["seed"] for record in records()) == list(range(12))
-    call(f"{SWEEP} --seeds 1 --out local")
+    with no_worker_processes():
+        invoke(f"{SWEEP} --seeds 1 --out local")
     assert numbers(records("local")[0]) in map(numbers, records())
 
 
@@ -88,7 +92,7 @@ def test_only_the_run_that_crashes_or_takes_its_worker_down_fails(cluster):
     ]:
         write_plugin("my.py", on_call=misdeed)
         cluster.add_workers(workers)
-        call(f"sweep plan.yaml --scheduler {cluster.address} --out {workers}")
+        invoke(f"sweep plan.yaml --scheduler {cluster.address} --out {workers}")
         (failed,) = (run for run in records(str(workers)) if run["status"] == "failed")
         assert (failed["loss"], cause in failed["reason"]) == ("mine", True)
         assert len(records(str(workers))) == 7
@@ -104,9 +108,9 @@ def test_a_worker_with_other_code_is_refused_whenever_it_joins(cluster, tmp_path
         cluster.add_workers(1, PYTHONPATH=str(copy.parent))
         assert "different code joined" in sweep.stderr.read()
         assert sweep.wait(timeout=60) == 2
-    refused = call(command)
+    refused = invoke(command)
     (worker,) = cluster.client.nthreads()
-    assert (refused.returncode, f"Different code on {worker}" in refused.stderr) == (2, True)
+    assert (refused.exit_code, f"Different code on {worker}" in refused.stderr) == (2, True)
     assert records() == []
 
 

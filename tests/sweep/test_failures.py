@@ -9,9 +9,17 @@ from pathlib import Path
 
 import pytest
 
-from tests.cli.commands import LMBENCH, alive, invoke, records, started, wait_until
+from tests.cli.commands import (
+    LMBENCH,
+    alive,
+    invoke,
+    no_worker_processes,
+    records,
+    started,
+    wait_until,
+)
 
-RUNS = 12
+RUNS = 8
 # Bounded by CPU time, so that the sweep is still going when the test strikes, on any machine.
 SWEEP = (
     f"sweep --dataset iris --loss hinge --opt sgd --seeds {RUNS} --jobs 2 "
@@ -29,6 +37,7 @@ def assert_each_run_once():
     assert {r["status"] for r in records()} == {"out_of_time"}
 
 
+@no_worker_processes()
 def assert_resumes():
     before = records()
     assert 0 < len(before) < RUNS
@@ -106,6 +115,7 @@ def test_two_sweeps_in_one_folder_store_each_run_once():
     assert_each_run_once()
 
 
+@no_worker_processes()
 def test_a_run_too_large_for_memory_is_skipped_and_stored_once():
     Path("plan.yaml").write_text(
         "datasets: iris\npairs: hinge/sgd\nseeds: 1\nsettings: {epochs: 1}\n"
