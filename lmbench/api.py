@@ -173,7 +173,7 @@ def sweep(
 
 def load_results(folder: File = DEFAULT_FOLDER) -> DataFrame:
     """Every run in a results folder, once: a row for each, with the record's fields as columns."""
-    return _records_frame(read_tally(Path(folder)).by_key.values())
+    return _records_frame(read_tally(Path(folder).expanduser()).by_key.values())
 
 
 def _paths(given: Names) -> list[Path]:

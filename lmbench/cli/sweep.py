@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import sys
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -140,14 +140,15 @@ def sweep_and_report(
 
     from lmbench.report import print_report, write_report  # slow to import
 
-    print_report(write_report(request.folder), output)
-    for line in _troubles(result):
+    report = write_report(request.folder)
+    print_report(report, output)
+    for line in _troubles(result, already_named=report.results.left_out):
         messages.print(line, style="yellow")
     output.print(f"\nThe page is {request.folder / PAGE}")
     return result
 
 
-def _troubles(result: SweepResult) -> Iterator[str]:
+def _troubles(result: SweepResult, already_named: Container[str]) -> Iterator[str]:
     from lmbench.results.record import title
 
     alike = defaultdict(list)
@@ -160,7 +161,8 @@ def _troubles(result: SweepResult) -> Iterator[str]:
     if len(alike) > MAX_TROUBLES_SHOWN:
         yield "The report lists the other runs that diverged, failed or were skipped."
     for name, reason in result.left_out.items():
-        yield f"Left out {name}: {reason}"
+        if name not in already_named:
+            yield f"Left out {name}: {reason}"
 
 
 def _names(flag: str, values: tuple[str, ...]) -> list[str]:

@@ -84,9 +84,13 @@ def _check_choices(
         )
 
 
+def _ranks_can_decide(report: Report) -> bool:
+    return any(one.ranking and one.ranking.can_decide for one in report.tasks)
+
+
 def _figures(report: Report) -> dict[str, bytes]:
     tasks, study = report.tasks, report.study
-    if not (study or any(one.ladders or one.rankings or one.sensitivities for one in tasks)):
+    if not (study or _ranks_can_decide(report) or any(t.ladders or t.sensitivities for t in tasks)):
         return {}
     # Importing matplotlib takes longer than the whole of a plain report.
     from lmbench.report.paper.figures import paper_figures
@@ -136,7 +140,8 @@ def _printed(report: Report, is_brief: bool) -> list[Exhibit]:
             [*(findings.metric.name for findings in report.tasks), "time"] if report.tasks else []
         )
         names = ["equal-budgets"] if timed and all(timed) else by_metric
-        names += ["test-problems", "time-to-target", "fastest-rivals", "ranks"]
+        names += ["test-problems", "time-to-target", "fastest-rivals"]
+        names += ["ranks"] if _ranks_can_decide(report) else []
     gaps = report.exhibits["gaps"]
     has_trouble = any(row["state"] != "stray" for row in gaps.csv_rows)
     if gaps.grids and has_trouble and len(gaps.csv_rows) <= _MOST_PRINTED_GAPS:

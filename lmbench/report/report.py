@@ -92,13 +92,17 @@ def _notices(results: Results, tasks: Sequence[Findings]) -> Iterator[str]:
                 f"read in other ways. They are {listed(cells[0].column for cells in own)}. "
                 "Ranks count each of them."
             )
+    tables = (cells[0] for cells in results.columns.values() if not cells[0].is_problem)
+    for same in group_by(tables, lambda cell: cell.data_fingerprint).values():
+        if len(names := dict.fromkeys(cell.dataset for cell in same)) > 1:
+            yield f"{listed(names)} hold the same data. Ranks count each of them."
     if results.mixed:
         yield f"The runs mix versions of {listed(results.mixed)}. V marks the older ones."
     for findings in tasks:
         yield from lacking_metric(findings)
         sweep = last_sweep(results.tally, findings.metric.task)
         if sweep and sweep.metric and sweep.metric not in METRICS:
-            yield f"{sweep.metric} is a plug-in's metric. Run the sweep again for a report by it."
+            yield f"{sweep.metric} is a plug-in's metric. For a report by it, give --plugin."
         if findings.asked_baseline and not any(one.baseline for one in tasks):
             yield f"The baseline {findings.asked_baseline} is not among the entrants."
 

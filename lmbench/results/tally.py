@@ -39,12 +39,32 @@ class Tally:
 
     def older_parts(self, record: Record) -> list[str]:
         """The parts of the code that a later run, of those that count, had in another revision."""
-        return revised_parts(record["code"], self._latest_code)
+        latest = {
+            part: run["code"][part]
+            for part, run in self._last_users.items()
+            if _shows_revisions(record, run)
+        }
+        return revised_parts(record["code"], latest)
 
     @cached_property
-    def _latest_code(self) -> Code:
+    def _last_users(self) -> dict[str, Record]:
         runs = sorted((run for one in self.series for run in one.runs if is_done(run)), key=_age)
-        return {part: revision for run in runs for part, revision in run["code"].items()}
+        return {part: run for run in runs for part in run["code"]}
+
+    @property
+    def last_attempts(self) -> list[Manifest]:
+        """The sweeps but those that a later one repeated whole, as after mending a name."""
+        asked = [{run.key for run in manifest.runs} for manifest in self.manifests]
+        return [
+            manifest
+            for position, manifest in enumerate(self.manifests)
+            if not any(asked[position] <= later for later in asked[position + 1 :])
+        ]
+
+
+def _shows_revisions(one: Record, other: Record) -> bool:
+    """Format 1 hashed a pair's plug-ins together, so two pairs differ even if no file did."""
+    return not (one["migrated"] and other["migrated"]) or one["entrant"] == other["entrant"]
 
 
 def read_tally(folder: Path) -> Tally:

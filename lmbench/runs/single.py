@@ -69,7 +69,7 @@ def run_single(request: RunRequest, messages: Console) -> RunResult:
             _check_savable(spec)
         dataset = None if spec.is_problem else _load(request, spec.settings)
         spec = bind(spec, dataset)
-        store = open_store(request.out) if request.out else None
+        store = open_store(request.out.expanduser()) if request.out else None
         if request.save:
             _check_model_path(request.save, store)
         if dataset:

@@ -29,7 +29,7 @@ class SweepRequest:
 
     @property
     def folder(self) -> Path:
-        return self.out or DEFAULT_FOLDER / (self.preset or "")
+        return self.out.expanduser() if self.out else DEFAULT_FOLDER / (self.preset or "")
 
     @property
     def command(self) -> str:

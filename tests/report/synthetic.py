@@ -51,6 +51,8 @@ def run(entrant="hinge/lm", seed=0, score=0.9, seconds=1.0, *, settings=None, **
         **{"finished_at": "2020-01-01T00:00:00+00:00", "savable": not trainer, "migrated": False},
         **fields,
     }
+    if "data_fingerprint" not in fields and record["dataset"] != "iris":
+        record["data_fingerprint"] = f"data of {record['dataset']}"
     if record["status"] in ("diverged", "skipped", "failed"):
         record |= {"metrics": {}, "train_loss": None, "reason": record["reason"] or "why"}
     if record["status"] in ("skipped", "failed"):

@@ -205,3 +205,19 @@ def test_data_sets_with_ladders_of_their_own_share_rows(tmp_path):
     records = ladder("ce/sgd", {1: [0.5], 2: [0.6]})
     report = sweep(tmp_path, records + ladder("ce/sgd", {5: [0.7], 10: [0.8]}, dataset="glass"))
     assert "| ce/sgd budget=2/2 | 60.00 | 80.00 |" in to_markdown(report.exhibits["accuracy"])
+
+
+def test_a_data_set_that_was_left_out_is_named_until_its_sweep_is_repeated_without_it(tmp_path):
+    first, second = run(), run("ce/sgd")
+    save(tmp_path, [first, second])
+    ask(tmp_path, [first], at="1", refused={"irsi": "Unknown."})
+    ask(tmp_path, [second], at="2")
+    assert list(write_report(tmp_path, ["csv"]).results.left_out) == ["irsi"]
+    ask(tmp_path, [first, second], at="3")
+    assert not write_report(tmp_path, ["csv"]).results.left_out
+
+
+def test_one_file_under_two_paths_is_pointed_out(tmp_path):
+    twice = [run(dataset=path, data_fingerprint="same") for path in ("a.csv", "data/a.csv")]
+    [notice] = sweep(tmp_path, [*twice, run(dataset="b.csv")]).notices
+    assert notice.startswith("a.csv and data/a.csv hold the same data")

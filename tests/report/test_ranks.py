@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from lmbench.report import write_report
 from lmbench.report.analysis.rank_tests import friedman, ranks_of, wilcoxon
-from tests.report.synthetic import findings, ladder, row, rows, run, sweep
+from tests.report.synthetic import findings, ladder, printed, row, rows, run, sweep
 
 # Table 6 of J. Demšar, "Statistical Comparisons of Classifiers over Multiple Data Sets", JMLR 7
 # (2006): the AUC of four variants of C4.5. Its ranks break the tie in the last row but one.
@@ -156,3 +156,10 @@ def test_an_entrant_that_is_flawed_on_half_the_data_sets_does_not_lead_overall()
         [[0.5], [0.5]], ["ce/sgd"]
     )
     assert findings(records).ranking.leader.name == "ce/sgd"
+
+
+@pytest.mark.parametrize(("n_datasets", "is_shown"), [(5, False), (6, True)])
+def test_ranks_are_drawn_and_printed_only_where_a_test_could_decide(tmp_path, n_datasets, is_shown):
+    report = sweep(tmp_path, tiers(n_datasets), ["md"])
+    assert (tmp_path / "ranks.md").exists()
+    assert (tmp_path / "figures").exists() == ("W/T/L" in printed(report)) == is_shown

@@ -10,10 +10,10 @@ import lmbench
 from lmbench.errors import InputError
 from lmbench.results.outputs import KEPT_FOLDER, check_outputs, write_outputs
 from lmbench.results.store import Store, read_records
-from lmbench.results.tally import read_tally
+from lmbench.results.tally import read_tally, tally
 from lmbench.runs import provenance
 from lmbench.runs.plugins import activate
-from tests.cli.commands import invoke
+from tests.cli.commands import invoke, no_worker_processes
 from tests.results.stored import contents, copy_format_1
 
 REPORT_SUFFIXES = (".csv", ".md", ".tex", ".html", ".png", ".pdf")
@@ -93,6 +93,29 @@ def test_it_reports_and_no_stored_byte_is_lost(folder):
     assert "remark" not in table
 
 
+def test_the_columns_of_its_csv_files_keep_their_places(folder):
+    def headers():
+        return {path.name: path.read_text().splitlines()[0] for path in folder.glob("*.csv")}
+
+    before = headers()
+    assert invoke("report --format csv --target-accuracy 0.9").exit_code == 0
+    after = headers()
+    assert {name: after[name][: len(header)] for name, header in before.items()} == before
+
+
+def test_two_pairs_of_one_plugin_are_not_taken_for_two_versions_of_it(folder):
+    first = {**next(run for run in stored(folder) if run["loss"] == "ce"), "optimizer": "signum"}
+
+    def older_parts(**changes):
+        second = {**first, "code_fingerprint": "other", "finished_at": "2099", **changes}
+        (folder / "runs.jsonl").write_text(f"{json.dumps(first)}\n{json.dumps(second)}\n")
+        records = read_records(folder)
+        return tally(records, []).older_parts(records[0])
+
+    assert older_parts(loss="hinge-cs") == []
+    assert older_parts(dataset="another") == ["optimizer signum"]
+
+
 def test_every_file_of_its_report_is_recognised(folder):
     names = [
         p.relative_to(folder).as_posix() for p in contents(folder) if p.suffix in REPORT_SUFFIXES
@@ -153,6 +176,7 @@ def test_only_a_major_release_of_numpy_reruns_them(folder, monkeypatch, version,
     assert ("cg" not in left_to_run()) == is_current
 
 
+@no_worker_processes()
 def test_it_resumes_under_todays_revisions(folder):
     lines = (folder / "runs.jsonl").read_bytes()
     n_series = len(read_tally(folder).series)

@@ -1,3 +1,4 @@
+import json
 import pickle
 import shutil
 import sys
@@ -16,8 +17,9 @@ from lmbench.runs.provenance import identify
 from lmbench.runs.revisions import REVISIONS
 from lmbench.runs.run import execute
 from lmbench.runs.spec import make_spec
-from tests.cli.commands import invoke
+from tests.cli.commands import invoke, no_worker_processes
 from tests.numerics import BUILT_IN_LOSSES, BUILT_IN_OPTIMIZERS, CLASS_LOSSES
+from tests.report.synthetic import row
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 HINGE, SIGNUM = read_plugin(EXAMPLES / "plain_hinge.py"), read_plugin(EXAMPLES / "signum.py")
@@ -221,8 +223,7 @@ def test_a_librarys_patch_release_reruns_nothing(monkeypatch, version, is_same):
 
 OTHER_KINDS = """
 import numpy as np
-from lmbench.data.prepare.splitters import Splitter, register_splitter
-from lmbench.plugin import Trainer, metric, register_trainer
+from lmbench.plugin import Splitter, Trainer, metric, register_splitter, register_trainer
 
 @register_trainer("first-class")
 class FirstClass(Trainer):
@@ -255,8 +256,14 @@ def test_a_plugin_may_add_a_trainer_a_metric_and_a_splitter():
     assert (record["versions"]["pytest"], record["plugins"]) == (pytest.__version__, ["kinds.py"])
     assert {"trainer first-class", "metric rows", "splitter every"} <= record["code"].keys()
     assert len(lmbench.load_results()) == 2
+    activate([])
+    Path("results/runs.jsonl").write_text(json.dumps(record))
+    assert invoke("report --format csv --metric rows").exit_code == 2
+    assert invoke("report --format csv --metric rows --plugin kinds.py").exit_code == 0
+    assert row(Path("results"), "rows")["score_mean"] == "50"
 
 
+@no_worker_processes()
 def test_a_sweep_reruns_what_an_imported_module_affects_and_says_why():
     source = SIGNUM.source.replace("default_rate = 0.003", "from rates import default_rate")
     command = "sweep --plugin p/s.py --dataset iris --loss ce --opt signum,cg --seeds 1 --epochs 1"

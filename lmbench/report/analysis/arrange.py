@@ -39,13 +39,13 @@ class Results:
         plans = (manifest.report.get("targets") or {} for manifest in own)
         return {dataset: target for plan in plans for dataset, target in plan.items()}
 
-    @property
+    @cached_property
     def left_out(self) -> dict[str, tuple[str, str]]:
         """Each data set that was asked for in vain: `unavailable` or `refused`, and why."""
         present = {cell.dataset for cell in self.cells}
         return {
             dataset: (state, reason)
-            for manifest in self.tally.manifests
+            for manifest in self.tally.last_attempts
             for state, reasons in (
                 ("unavailable", manifest.unavailable),
                 ("refused", manifest.refused),

@@ -154,6 +154,11 @@ class Ranking:
         """The fewest on which any test of such a family could come out clear."""
         return next(n for n in range(1, 100) if n_tests * least_p(n) < ALPHA)
 
+    @property
+    def can_decide(self) -> bool:
+        """On fewer data sets, not even an entrant that always wins is clearly ahead."""
+        return len(self.columns) >= self.datasets_needed(1)
+
     @cached_property
     def groups(self) -> list[range]:
         """The longest stretches of the order within which no two methods differ clearly."""

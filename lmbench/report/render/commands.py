@@ -15,6 +15,7 @@ from lmbench.results.record import Record
 _FLAGS = (
     *("target", "task", "drop", "keep", "encoding", "split", "group", "test", "metric"),
     *("epochs", "time_budget", "hidden", "activation", "class_weight", "trials", "lr", "l2"),
+    *("batch_size", "multiclass", "dtype", "threads"),
 )
 _OF_A_SEARCH = ("trials", "search_once", "search_epochs")
 

@@ -1,7 +1,7 @@
 """The CSV columns that several tables share."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from statistics import fmean
 
 from lmbench.metrics import METRICS
@@ -19,6 +19,15 @@ from lmbench.report.analysis.stats import spread
 Fields = dict[str, object]
 
 GAPS = ("diverged", "skipped", "failed", "missing", "outdated", "on another machine", "flawed")
+# These stand last in a table of cells. Programs may read the columns before them by position.
+_LAST = (
+    *("entrant", "older_versions", "metric", "score_mean", "score_std", "trivial_score"),
+    *("validation_score", "below_clock_tick", "flawed"),
+)
+
+
+def in_csv_order(names: Collection[str]) -> list[str]:
+    return sorted(names, key=lambda name: "older_versions" in names and name in _LAST)
 
 
 def lm_kind(traits: frozenset[str]) -> str:

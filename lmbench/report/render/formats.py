@@ -5,6 +5,7 @@ import io
 import re
 
 from lmbench.report.render.exhibit import Exhibit, Grid, Item
+from lmbench.report.render.fields import in_csv_order
 from lmbench.terminal import printable, spreadsheet_text
 
 # An underscore inside a word is no markup, and names such as mnist_784 read better without.
@@ -14,10 +15,11 @@ _BLOCK_START = re.compile(r"^(\d+(?=[.)]( |$))|(?=[-+]))")
 
 
 def to_csv(exhibit: Exhibit) -> str:
-    fields = list(dict.fromkeys(name for row in exhibit.csv_rows for name in row))
+    names = dict.fromkeys(name for row in exhibit.csv_rows for name in row)
+    fields = in_csv_order(names or exhibit.csv_header)
     out = io.StringIO()
     writer = csv.writer(out, lineterminator="\n")
-    writer.writerow(map(_csv_value, fields or exhibit.csv_header))
+    writer.writerow(map(_csv_value, fields))
     writer.writerows([_csv_value(row.get(name)) for name in fields] for row in exhibit.csv_rows)
     return out.getvalue()
 

@@ -46,9 +46,7 @@ def _margin_words(ranking: Ranking, margin: Margin, other: str) -> str:
     interval = f"95% interval {gain_text(metric, margin.low)} to {gain_text(metric, margin.high)}; "
     counts = f"better on {margin.wins}, equal on {margin.ties}, worse on {margin.losses}"
     cost = wording.cost_words(margin.time_ratio) if margin.time_ratio else ""
-    # On fewer data sets than any test needs, the interval is too wide to say anything.
-    has_interval = len(ranking.columns) >= ranking.datasets_needed(1)
-    return f"{lead} on average ({interval if has_interval else ''}{counts}){cost}"
+    return f"{lead} on average ({interval if ranking.can_decide else ''}{counts}){cost}"
 
 
 def _lead(
