@@ -7,7 +7,7 @@ datasets:
    wall-robot-navigation]
 trainers: [optax-sgd, optax-adamw, optax-muon]
 baseline: hinge/lm
-seeds: 5
+seeds: 4
 ladder: [0.08, 0.25, 0.8, 2.5, 7.5, 22]
 
 groups:
