@@ -118,6 +118,8 @@ def print_report(report: Report, console: Console) -> None:
     for sentences in report.overall:
         console.print()
         _say(console, Text.assemble(plain("Overall: ", "bold"), plain(" ".join(sentences))))
+    if report.notices:
+        console.print()
     for notice in report.notices:
         _say(console, plain(notice, "yellow"))
 

@@ -163,3 +163,8 @@ def test_ranks_are_drawn_and_printed_only_where_a_test_could_decide(tmp_path, n_
     report = sweep(tmp_path, tiers(n_datasets), ["md"])
     assert (tmp_path / "ranks.md").exists()
     assert (tmp_path / "figures").exists() == ("W/T/L" in printed(report)) == is_shown
+
+
+def test_no_gain_is_not_called_a_lead(tmp_path):
+    [sentences] = sweep(tmp_path, table(np.full((2, 4), 0.9))).overall
+    assert sentences[1].startswith("It is equal to the next")

@@ -75,3 +75,10 @@ def test_reruns_are_counted_by_cause():
         "2 runs are made again because of changes to optimizer lm.",
         "1 run is made again because the last try failed.",
     ]
+
+
+def test_a_plugins_run_of_format_1_is_made_again_with_a_cause():
+    new = {**NEW[0], "settings": {**NEW[0]["settings"], "own.keep": 0.9}}
+    for keep, n_causes in ((0.9, 1), (0.5, 0)):
+        old = {**OLD[0], "given": {**OLD[0]["given"], "own.keep": keep}, "migrated": True}
+        assert len(rerun_causes(manifest([new]).runs, by_key([old]))) == n_causes

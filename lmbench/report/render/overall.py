@@ -6,7 +6,7 @@ from lmbench.report.analysis.findings import Findings
 from lmbench.report.analysis.grouping import Method
 from lmbench.report.analysis.ranks import Margin, Ranking
 from lmbench.report.analysis.scoring import is_relative
-from lmbench.report.analysis.stats import ALPHA
+from lmbench.report.analysis.stats import ALPHA, DIGITS
 from lmbench.report.render import wording
 from lmbench.report.render.tables.ranks import stage_text
 from lmbench.report.render.wording import count, gain_text, listed, times_text
@@ -38,7 +38,9 @@ def overall_answer(findings: Findings) -> list[str]:
 def _margin_words(ranking: Ranking, margin: Margin, other: str) -> str:
     metric = ranking.metric
     size = gain_text(metric, abs(margin.mean), "")
-    if is_relative(metric):
+    if not round(margin.mean, DIGITS):
+        lead = f"is equal to {other}"
+    elif is_relative(metric):
         lead = f"has {size}% {'less' if margin.mean >= 0 else 'more'} {metric.title} than {other}"
     else:
         side = "ahead of" if margin.mean >= 0 else "behind"

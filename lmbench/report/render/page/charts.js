@@ -60,7 +60,13 @@ function curveShape(curve, x, y) {
   return svg("g", { class: `curve${curve.validation ? " validation" : ""}`, "data-method": curve.method },
     svg("polygon", { points: [...trace(high), ...trace(low).reverse()].join(" "), fill: method.colour }),
     svg("polyline", { points: trace(middle).join(" "), ...stroke(method) }),
-    ...dots.map(([cx, cy]) => svg("circle", { cx, cy, r: 2.6, fill: method.colour })));
+    ...dots.map(([cx, cy]) => dot(method, cx, cy)));
+}
+
+// A lone point has no line to carry its dashes, so it is hollow where they would be.
+function dot(method, cx, cy) {
+  const fill = method.dashes.length ? "white" : method.colour;
+  return svg("circle", { cx, cy, r: 2.6, fill, stroke: method.colour, "stroke-width": 1.2 });
 }
 
 function describe(chart, curve, i) {
@@ -125,7 +131,8 @@ function switchOff(indices) {
 
 function legendItem(index) {
   const method = methods[index];
-  const sample = svg("svg", { width: 28, height: 8 }, svg("path", { d: "M0 4H28", ...stroke(method) }));
+  const sample = svg("svg", { width: 28, height: 8 },
+    svg("path", { d: "M0 4H28", ...stroke(method) }), dot(method, 14, 4));
   const others = (indices) => [...indices].filter((other) => other !== index);
   const isOff = switchedOff.has(index);
   return html("span", { onpointerenter: () => singleOut(index), onpointerleave: () => singleOut() },
