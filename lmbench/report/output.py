@@ -18,6 +18,7 @@ from lmbench.report.render.formats import to_csv, to_markdown
 from lmbench.report.render.latex import to_latex
 from lmbench.report.render.page.html import to_html
 from lmbench.report.render.printing import plain, print_exhibit
+from lmbench.report.render.tables.leaders import stand_ins
 from lmbench.report.report import Report, build_report, lacking_metric
 from lmbench.results.outputs import check_outputs, write_outputs
 from lmbench.results.tally import read_tally
@@ -115,6 +116,8 @@ def print_report(report: Report, console: Console) -> None:
         console.print("\nTo train and save the best model for each data set:")
         for command in report.exhibits["leaders"].commands:
             console.print(plain(f"  {command}"), soft_wrap=True)
+        for sentence in stand_ins(list(report.contests.values())):
+            _say(console, plain(sentence))
     for sentences in report.overall:
         console.print()
         _say(console, Text.assemble(plain("Overall: ", "bold"), plain(" ".join(sentences))))

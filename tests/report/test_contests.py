@@ -158,3 +158,14 @@ def test_a_baseline_has_its_own_family_of_tests(tmp_path):
     assert row(tmp_path, "baseline", entrant="hinge/lm")["behind_by"] == "-0.214"
     with pytest.raises(InputError, match="Did you mean 'ce/sgd'"):
         write_report(tmp_path, ["csv"], baseline="ce/sdg")
+
+
+def test_one_seed_does_not_make_a_baseline_level_with_its_rivals(tmp_path):
+    report = sweep(tmp_path, [run(score=0.9), run("ce/sgd", score=0.5)], baseline="ce/sgd")
+    assert answer(report).endswith("One seed can't tell a lead from luck.")
+
+
+@pytest.mark.parametrize(("scores", "is_told"), [(FIRST, True), (POOR, False)])
+def test_a_command_that_is_not_the_leaders_says_so(tmp_path, scores, is_told):
+    text = printed(sweep(tmp_path, [*runs("boosting", scores), *runs("hinge/lm", SECOND)]))
+    assert ("--opt lm" in text, "boosting can't be saved" in text) == (True, is_told)

@@ -26,7 +26,8 @@ def dataset_answer(findings: Findings, column: str) -> list[str]:
     if contest.late:
         sentences.append(f"Left out for overrunning the budget: {_names(contest.late)}.")
     if contest in findings.baseline_duels:
-        sentences.append(_against_baseline(*findings.baseline_duels[contest]))
+        baseline, duels = findings.baseline_duels[contest]
+        sentences += [] if _have_one_seed(duels) else [_against_baseline(baseline, duels)]
     if column in findings.targets and findings.has_ladder(column):
         sentences.append(_first_to_target([a for a in findings.arrivals if a.column == column]))
     return sentences
@@ -96,7 +97,7 @@ def _certainty(contest: Contest, leader: Cell) -> Iterator[str]:
     won = sum(duel.won for duel in duels)
     if not duels:
         return
-    if all(duel.lead.n < 2 for duel in duels):
+    if _have_one_seed(duels):
         yield "One seed can't tell a lead from luck."
         return
     if level or contest.has_winner:
@@ -105,6 +106,10 @@ def _certainty(contest: Contest, leader: Cell) -> Iterator[str]:
         yield _what_settles(gaps[0])
     if covers_seeds_alone(leader, duels):
         yield "All seeds share the test rows, so this holds for those rows alone."
+
+
+def _have_one_seed(duels: Sequence[Duel]) -> bool:
+    return all(duel.lead.n < 2 for duel in duels)
 
 
 def _what_settles(duel: Duel) -> str:

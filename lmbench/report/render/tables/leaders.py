@@ -43,7 +43,19 @@ def leaders_exhibit(contests: Sequence[Contest]) -> Exhibit | None:
     grid, models = Grid(header, list(map(_line, contests))), saved_models(contests)
     rows = [_row(contest, models.get(contest.column)) for contest in contests]
     commands = [model.command for model in models.values()]
-    return Exhibit("leaders", "Leaders", [grid], rows, [_NOTE], commands=commands)
+    notes = [_NOTE, *stand_ins(contests)]
+    return Exhibit("leaders", "Leaders", [grid], rows, notes, commands=commands)
+
+
+def stand_ins(contests: Sequence[Contest]) -> list[str]:
+    """A sentence for each leader whose place in a command another entrant takes."""
+    models = saved_models(contests)
+    leaders = {one.column: one.leader.method.unbudgeted.name for one in contests if one.leader}
+    passed_over = (leaders[c] for c in models if models[c].entrant != leaders[c])
+    return [
+        f"{name} can't be saved: where it leads, the command is for the best entrant that can."
+        for name in dict.fromkeys(passed_over)
+    ]
 
 
 def _level(contest: Contest) -> list[str]:
