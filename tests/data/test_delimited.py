@@ -20,8 +20,9 @@ WORDS = {
     "swedish": (["längd", "ort"], ["Malmö", "Växjö", "Århus", "Tromsø"], "cp1252"),
     "units": (["°C", "price in €"], ["5 µm", "£7", "it’s"], "cp1252"),
     "euros": (["a", "b"], ["€5.20", "7 €"], "cp1252"),
-    "russian": (["длина", "вид"], ["кошка", "собака"], "cp1251"),
-    "russian labels": (["a", "b"], ["да", "нет"], "cp1251"),
+    "euro amounts": (["a", "b"], ["5,20 €", "17,00 €"], "utf-8"),
+    "russian": (["длина", "вид"], ["кошка", "собака"], "utf-8"),
+    "russian labels": (["a", "b"], ["да", "нет"], "utf-8"),
     "chinese": (["长度", "种类"], ["猫", "狗"], "utf-8"),
     "symbols": (["a", "b"], ["≥5", "5 €", "★★★"], "utf-8"),
 }
@@ -38,12 +39,24 @@ def test_usual_encodings_need_no_option(language, n_rows):
         assert cells(read(saved(text.encode(encoding))))[header[1]] == labels, encoding
 
 
-@pytest.mark.parametrize(("word", "encoding"), [("café", "cp1252"), ("собака", "cp1251")])
+@pytest.mark.parametrize(("word", "encoding"), [("café", "cp1252"), ("Größe", "cp1252")])
 def test_one_foreign_word_at_the_end_of_a_long_file(word, encoding):
     text = "x,y\n" + "1.25,plain\n" * 50_000 + f"2,{word}\n"
     table = read(saved(text.encode(encoding)))
     assert table.columns["y"][-1].as_py() == word
     assert encoding in table.notes[0]
+
+
+def test_cyrillic_in_its_windows_encoding():
+    labels = ["кошка", "собака"] * 30
+    rows = "".join(f"{i / 7:.3f},{i / 9:.3f},{label}\n" for i, label in enumerate(labels))
+    assert cells(read(saved(f"длина,вес,вид\n{rows}".encode("cp1251"))))["вид"] == labels
+
+
+def test_a_legacy_encoding_is_named_as_a_guess():
+    path = saved("a;b\n0.14;да\n0.29;нет\n".encode("cp1251"))
+    assert "--encoding names another" in read(path).notes[0]
+    assert cells(read(path, encoding="cp1251"))["b"] == ["да", "нет"]
 
 
 def test_a_named_encoding_overrides_the_guess():

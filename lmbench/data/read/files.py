@@ -122,7 +122,7 @@ def _read(path: Path, entry: CatalogEntry, names: Sequence[str], kind: str, text
             table = read_libsvm(text)
         case _:
             table = read_delimited(text, entry, names)
-    if entry.encoding or text.encoding.startswith("utf"):
+    if entry.encoding or text.encoding.startswith(("utf", "ascii")):
         return table
     note = f"Read as {text.encoding}; --encoding names another"
     return replace(table, notes=(note, *table.notes))

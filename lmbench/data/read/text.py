@@ -1,16 +1,16 @@
 """A text file as blocks of whole lines in UTF-8."""
 
-import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import filterfalse
 from pathlib import Path
 
 import charset_normalizer
 
 from lmbench.errors import InputError
 
-ENCODINGS = ["utf_8", "utf_16", "cp1252", "cp1251"]
+ENCODINGS = ["ascii", "utf_8", "utf_16", "cp1252", "cp1251"]
 TOP_CHARACTERS = 2_000_000
 # Characters parsed at once, when a file is read whole and when it is read piece by piece.
 BLOCK, PIECE = 32_000_000, 4_000_000
@@ -44,18 +44,18 @@ class Text:
 
 
 def find_encoding(path: Path) -> str:
-    # The library expects prose: it takes a table's punctuation, or "≥5", for a sign of misreading.
-    # So it sees no separators and may reject nothing, and valid UTF-8 goes first.
-    sample = _first_lines_beyond_ascii(path).translate(bytes.maketrans(b",;.|-", b"     "))
-    matches = charset_normalizer.from_bytes(
-        sample, cp_isolation=ENCODINGS, threshold=math.inf, preemptive_behaviour=False
-    )
-    ranked = [(m.encoding != "utf_8", m.chaos, ENCODINGS.index(m.encoding)) for m in matches]
-    return ENCODINGS[min(ranked)[-1]] if ranked else "utf_8"
+    # The library expects prose, and takes a table's symbols for a sign of misreading. With one
+    # short chunk it keeps to valid UTF-8. From a threshold of 0.2 it prefers other encodings, and
+    # at 0.1 it rejects more Cyrillic.
+    sample = _first_lines_beyond_ascii(path)
+    match = charset_normalizer.from_bytes(
+        sample, steps=1, chunk_size=200, threshold=0.16, cp_isolation=ENCODINGS
+    ).best()
+    return match.encoding if match else "cp1252"
 
 
 def _first_lines_beyond_ascii(path: Path) -> bytes:
+    """A part of the file, which may be too large to hold."""
     with path.open("rb") as file:
-        while (lines := file.read(2048) + file.readline()) and lines.isascii():
-            pass
+        lines = next(filterfalse(bytes.isascii, file), b"") + file.read(2048) + file.readline()
     return lines + b"\0" * (len(lines) % 2)  # UTF-16's line feed has two bytes
