@@ -77,10 +77,6 @@ class Dataset(Values):
         return summary_lines(self.description, most=None)
 
     @property
-    def has_official_split(self) -> bool:
-        return self.official_test is not None
-
-    @property
     def nbytes(self) -> int:
         arrays = self.y.nbytes + self.numbers.nbytes + self.categories.nbytes
         return arrays + sum(map(len, self.texts))

@@ -74,7 +74,7 @@ def training_rows(dataset: Dataset) -> tuple[Array, Array | None]:
     rows, weights = np.arange(dataset.n_rows), dataset.weights
     if weights is not None and _are_copies(weights):
         rows, weights = rows.repeat(weights.astype(np.intp)), None
-    rows = content_order(dataset, dataset.y, rows)
+    rows = content_order(dataset, rows)
     return rows, None if weights is None else weights[rows]
 
 

@@ -15,6 +15,7 @@ from lmbench.data import (
     stratified_split,
 )
 from lmbench.data.prepare import splits, splitters
+from lmbench.data.prepare.rows import content_order
 from lmbench.errors import InputError
 
 
@@ -268,3 +269,18 @@ def test_a_new_rule_is_one_class(monkeypatch):
     split = prepare(load_dataset("iris"), split="last", seed=0, dtype="float32")
     assert split.test_rows.tolist() == list(range(105, 150))
     assert (split.facts["name"], split.facts["n_validation"]) == ("last", 21)
+
+
+@pytest.mark.parametrize("unit", ["s", "ms", "ns", "date"])
+def test_the_order_of_rows_does_not_depend_on_the_unit_of_their_dates(unit):
+    frame = visits(pure=False)
+    days = pd.Timestamp("2024-01-01") + pd.to_timedelta(frame["day"], "D")
+    typed = days.dt.date if unit == "date" else days.dt.as_unit(unit)
+    orders = [
+        content_order(
+            dataset_from_frame(frame.assign(day=day, x=frame["x"] * 1e6), "visits"),
+            np.arange(len(frame)),
+        )
+        for day in (days.astype(str), typed)
+    ]
+    assert np.array_equal(*orders)

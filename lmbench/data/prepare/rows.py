@@ -1,11 +1,15 @@
 """Telling rows apart, and ordering them, by what they hold."""
 
 import zlib
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from lmbench.data.prepare.scaling import blocks
 from lmbench.data.values import Values
+
+if TYPE_CHECKING:
+    from lmbench.data.dataset import Dataset
 
 ORDER_STREAM = 7003
 _HALF_WORD = np.uint64(32)
@@ -37,14 +41,19 @@ def _hashes(table: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     return hashes
 
 
-def content_order(values: Values, y: np.ndarray, rows: np.ndarray) -> np.ndarray:
+def content_order(dataset: "Dataset", rows: np.ndarray) -> np.ndarray:
     """The rows in a shuffled order that depends on what they hold, not on where they stood."""
     rng = np.random.default_rng(ORDER_STREAM)
-    mix = rng.uniform(1, 2, values.numbers.shape[1])
+    mix = rng.uniform(1, 2, dataset.numbers.shape[1])
+    # Dates count in seconds since 1970, whatever unit their source had.
+    fields = [field for field in dataset.schema.fields if field.kind in ("numeric", "date")]
+    offsets = np.array([field.offset * (field.kind == "date") for field in fields], float)
+    ticks = np.array([field.tick for field in fields], float)
+    times, over = np.maximum(ticks / 1e9, 1), np.maximum(1e9 / ticks, 1)  # both are exact
     key = np.empty(len(rows))
-    for place, block in blocks(values.numbers, rows):
-        key[place] = (np.nan_to_num(block.astype(float), nan=-np.pi) * mix).sum(axis=1)
-    if values.texts:
-        key += [zlib.crc32(values.texts[row].encode()) for row in rows]
-    ranks = np.lexsort((*values.categories[rows].T, y[rows], key))
+    for place, block in blocks(dataset.numbers, rows):
+        key[place] = (np.nan_to_num((block + offsets) * times / over, nan=-np.pi) * mix).sum(axis=1)
+    if dataset.texts:
+        key += [zlib.crc32(dataset.texts[row].encode()) for row in rows]
+    ranks = np.lexsort((*dataset.categories[rows].T, dataset.y[rows], key))
     return rows[ranks[rng.permutation(len(rows))]]

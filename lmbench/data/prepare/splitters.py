@@ -196,7 +196,7 @@ class OfficialSplitter(Splitter):
         assert is_test is not None
         train, test = np.flatnonzero(~is_test), np.flatnonzero(is_test)
         if dataset.default_split == "official":  # the user's: as the estimators order these rows
-            return content_order(dataset, dataset.y, train), test
+            return content_order(dataset, train), test
         return np.random.default_rng(TEST_STREAM).permutation(train), test
 
     def cut(self, rows: np.ndarray, draw: Draw) -> Parts:
