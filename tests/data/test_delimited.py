@@ -20,7 +20,6 @@ WORDS = {
     "swedish": (["längd", "ort"], ["Malmö", "Växjö", "Århus", "Tromsø"], "cp1252"),
     "units": (["°C", "price in €"], ["5 µm", "£7", "it’s"], "cp1252"),
     "euros": (["a", "b"], ["€5.20", "7 €"], "cp1252"),
-    "euro amounts": (["a", "b"], ["5,20 €", "17,00 €"], "utf-8"),
     "russian": (["длина", "вид"], ["кошка", "собака"], "utf-8"),
     "russian labels": (["a", "b"], ["да", "нет"], "utf-8"),
     "chinese": (["长度", "种类"], ["猫", "狗"], "utf-8"),

@@ -45,11 +45,11 @@ class Text:
 
 def find_encoding(path: Path) -> str:
     # The library expects prose, and takes a table's symbols for a sign of misreading. With one
-    # short chunk it keeps to valid UTF-8. From a threshold of 0.2 it prefers other encodings, and
-    # at 0.1 it rejects more Cyrillic.
+    # short chunk it most often keeps to valid UTF-8. Above this threshold it does so less, and
+    # below it more Cyrillic is rejected.
     sample = _first_lines_beyond_ascii(path)
     match = charset_normalizer.from_bytes(
-        sample, steps=1, chunk_size=200, threshold=0.16, cp_isolation=ENCODINGS
+        sample, steps=1, chunk_size=120, threshold=0.16, cp_isolation=ENCODINGS
     ).best()
     return match.encoding if match else "cp1252"
 
