@@ -26,7 +26,7 @@ class Size(NamedTuple):
 class Stop(Exception):
     """Raised by `step` when the optimizer will take no more steps."""
 
-    def __init__(self, status: Literal["converged", "stalled"]) -> None:
+    def __init__(self, status: Literal["converged", "stalled", "finished"]) -> None:
         self.status = status
 
 

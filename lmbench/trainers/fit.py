@@ -15,7 +15,7 @@ from lmbench.options import Settings, resolve, rounded
 from lmbench.trainers.compiling import load_kernels
 from lmbench.trainers.loop import Training
 from lmbench.trainers.multiclass import Predictor, make_parts
-from lmbench.trainers.regularisation import count_rows, l2_for_one_row
+from lmbench.trainers.regularisation import count_rows, measure_difficulty
 
 
 def why_incompatible(
@@ -62,12 +62,18 @@ class Fit:
         self.n_parameters = self.network.n_parameters * len(self.parts)
         self.loss = loss(settings)
         is_given = isinstance(settings["l2"], int | float)
-        unit_l2 = 0 if is_given else l2_for_one_row(features, labels, n_classes, row_weights)
+        difficulty = (
+            None if is_given else measure_difficulty(features, labels, n_classes, row_weights)
+        )
+
+        def l2_for(n_rows: float) -> float:
+            if difficulty is None:
+                return settings["l2"]
+            return resolve(settings["l2"], rounded(self.loss.scales.l2 * difficulty.l2(n_rows)))
 
         def objective(labels: Array, subset: Array | None) -> NetworkObjective:
             own = row_weights if row_weights is None or subset is None else row_weights[subset]
-            automatic = rounded(self.loss.scales.l2 * unit_l2 / count_rows(len(labels), own))
-            l2 = resolve(settings["l2"], automatic)
+            l2 = l2_for(count_rows(len(labels), own))
             return NetworkObjective(self.network, self.loss, l2, features, labels, subset, own)
 
         # Tagged, so that neither stream is the one that drew the split from the same seed.

@@ -2,6 +2,7 @@
 
 import hashlib
 import math
+from typing import NamedTuple
 
 import numpy as np
 from scipy.linalg import cholesky, solve_triangular
@@ -11,28 +12,39 @@ from lmbench.model.interfaces import Array
 # Both are judged on evenly spaced rows: this many cells, or this many rows if that is more.
 SAMPLE_CELLS, SAMPLE_ROWS = 200_000, 1000
 NOISE_ROWS = 256
-NOISE_LEVELS = np.geomspace(1e-3, 1, 7)
+NOISE_LEVELS = np.geomspace(1e-3, 2, 8)
 # Between 1, for a rough function, and 2, for a linear one.
 SMOOTHNESS = 1.7
 
-_measured: dict[bytes, float] = {}  # a sweep fits the same rows hundreds of times
+_measured: dict[bytes, "Difficulty"] = {}  # a sweep fits the same rows hundreds of times
 
 
-def l2_for_one_row(
+class Difficulty(NamedTuple):
+    breadth: float
+    noise: float
+    n_classes: int
+
+    def l2(self, n_rows: float) -> float:
+        """For a loss whose scale is 1."""
+        if not self.n_classes:
+            return 0.9 * (self.noise + 0.01) * self.breadth / n_rows
+        # Even clean classes take some, for a wide margin. On a large table that would fade away.
+        noise = 0.1 + max(self.noise, min(1, n_rows / 60_000))
+        # Many classes take less, as each pulls on the weights with a smaller share of the rows.
+        return 0.9 * (2 / self.n_classes) ** 0.4 * noise * self.breadth / n_rows
+
+
+def measure_difficulty(
     features: Array, labels: Array, n_classes: int, row_weights: Array | None
-) -> float:
-    """Divided by the number of rows, and times the loss's scale, this is the default."""
+) -> Difficulty:
     step = math.ceil(len(features) / max(SAMPLE_ROWS, SAMPLE_CELLS // max(1, features.shape[1])))
     x, y = features[::step], labels[::step]
     weights = np.ones(len(y)) if row_weights is None else row_weights[::step]
-    key = hashlib.sha256(b"".join(a.tobytes() for a in (x, y, weights, np.array(n_classes))))
-    if key.digest() not in _measured:
-        # Many classes take less, as each pulls on the weights with a smaller share of the rows.
-        # Even clean classes take some, for a wide margin.
-        share, least_noise = ((2 / n_classes) ** 0.4, 0.1) if n_classes else (1, 0.01)
-        noise = least_noise + measure_noise(x, y, n_classes)
-        _measured[key.digest()] = 0.9 * share * noise * measure_breadth(x, weights)
-    return _measured[key.digest()]
+    content = b"".join(array.tobytes() for array in (x, y, weights, np.array(n_classes)))
+    if (key := hashlib.sha256(content).digest()) not in _measured:
+        noise = measure_noise(x, y, n_classes)
+        _measured[key] = Difficulty(measure_breadth(x, weights), noise, n_classes)
+    return _measured[key]
 
 
 def count_rows(n_rows: int, row_weights: Array | None) -> float:
@@ -59,7 +71,7 @@ def measure_breadth(x: Array, weights: Array) -> float:
 
 
 def measure_noise(x: Array, y: Array, n_classes: int) -> float:
-    """The labels' noise over their signal, up to 1, as a Gaussian process sees it.
+    """The labels' noise over their signal, up to 2, as a Gaussian process sees it.
 
     The process has the covariance −distance^SMOOTHNESS, which needs no length scale. Each of
     NOISE_LEVELS counts by its marginal likelihood.
@@ -74,7 +86,7 @@ def measure_noise(x: Array, y: Array, n_classes: int) -> float:
     covariance -= covariance.mean(axis=0)
     covariance -= covariance.mean(axis=1, keepdims=True)
     if not (targets.any() and covariance.trace() > 0):
-        return 1.0
+        return float(NOISE_LEVELS[-1])
     covariance *= n / covariance.trace()
 
     def log_likelihood(noise: float) -> float:

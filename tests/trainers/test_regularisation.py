@@ -30,12 +30,12 @@ def test_the_default_follows_the_documented_rule():
     directions = np.sum(2 * variances / (variances + 1))
     fit = fit_on(features, labels, "ce", epochs=1)
     fit.training.finish()
-    noise = measure_noise(features, labels, 5)
+    noise = max(measure_noise(features, labels, 5), 200 / 60_000)
     expected = 0.9 * 0.25 * (2 / 5) ** 0.4 * (noise + 0.1) * directions**2 / 4**0.75 / 200
     assert fit.chosen()["l2"] == pytest.approx(expected, rel=5e-3)
 
 
-@pytest.mark.parametrize(("spread", "low", "high"), [(0, 0, 0.01), (0.4, 0.05, 0.3), (3, 0.8, 1)])
+@pytest.mark.parametrize(("spread", "low", "high"), [(0, 0, 0.01), (0.4, 0.05, 0.3), (3, 1, 2)])
 def test_noise_is_told_from_a_curved_signal_even_if_rows_repeat(spread, low, high):
     rng = np.random.default_rng(0)
     x = rng.normal(size=(200, 3))
