@@ -18,7 +18,7 @@ from lmbench.plugin import (
     one_of,
     whole_number,
 )
-from lmbench.trainers.regularisation import count_rows, l2_for_one_row
+from lmbench.trainers.regularisation import count_rows, measure_difficulty
 
 MOMENTUM = 0.9
 CE_RATE = 1.4  # cross-entropy bears a higher rate than the squared losses
@@ -103,8 +103,8 @@ class Peer(NetworkTrainer):
 
     def automatic_l2(self) -> float:
         rows = self.rows
-        for_one = l2_for_one_row(rows.x, rows.y, rows.n_classes, rows.weights)
-        return _scale_of(self.loss) * for_one / count_rows(len(rows.y), rows.weights)
+        difficulty = measure_difficulty(rows.x, rows.y, rows.n_classes, rows.weights)
+        return _scale_of(self.loss) * difficulty.l2(count_rows(len(rows.y), rows.weights))
 
     def first_order_values(self) -> dict[str, Any]:
         """The rate, weight decay and clip. The last two follow lmbench's rules where `auto`."""
