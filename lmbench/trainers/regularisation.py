@@ -29,7 +29,7 @@ class Difficulty(NamedTuple):
         if not self.n_classes:
             return 0.9 * (self.noise + 0.01) * self.breadth / n_rows
         # Even clean classes take some, for a wide margin. On a large table that would fade away.
-        noise = 0.1 + max(self.noise, min(1, n_rows / 60_000))
+        noise = 0.1 + max(self.noise, min(1.5, n_rows / 45_000))
         # Many classes take less, as each pulls on the weights with a smaller share of the rows.
         return 0.9 * (2 / self.n_classes) ** 0.4 * noise * self.breadth / n_rows
 

@@ -30,7 +30,7 @@ def test_the_default_follows_the_documented_rule():
     directions = np.sum(2 * variances / (variances + 1))
     fit = fit_on(features, labels, "ce", epochs=1)
     fit.training.finish()
-    noise = max(measure_noise(features, labels, 5), 200 / 60_000)
+    noise = max(measure_noise(features, labels, 5), 200 / 45_000)
     expected = 0.9 * 0.25 * (2 / 5) ** 0.4 * (noise + 0.1) * directions**2 / 4**0.75 / 200
     assert fit.chosen()["l2"] == pytest.approx(expected, rel=5e-3)
 

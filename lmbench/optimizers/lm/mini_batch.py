@@ -31,7 +31,7 @@ from lmbench.optimizers.lm.solvers import conjugate_gradients
 from lmbench.options import BELOW_ONE, Option, Settings, rounded, whole_number
 
 # With one output, as in regression, one row of J for each example leaves no curvature out.
-DAMPING_PER_LAYER, ONE_OUTPUT_DAMPING_PER_LAYER = 8, 3
+DAMPING_PER_LAYER, ONE_OUTPUT_DAMPING_PER_LAYER = 6, 3
 LEAST_SQUARE = 0.6
 STEPS_AT_FIRST_DAMPING = 30
 FIRST_BATCH, SMALLEST_BATCH, LARGEST_BATCH = 32, 8, 4096
