@@ -1,6 +1,9 @@
-"""The environment variables that numerical libraries read once, as they load."""
+"""How a process loads its numerical libraries, and the variables that they read as they load."""
 
+import gc
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 
 def thread_variables(threads: object = 1) -> dict[str, str]:
@@ -21,3 +24,14 @@ def use_thread_variables(threads: object = 1) -> None:
     """Call this before NumPy is imported. What the user has set stays."""
     for name, value in thread_variables(threads).items():
         os.environ.setdefault(name, value)
+
+
+@contextmanager
+def quick_imports() -> Iterator[None]:
+    """Modules live until exit, so the garbage collector would look through them in vain."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()

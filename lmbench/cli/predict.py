@@ -7,6 +7,7 @@ from pathlib import Path
 
 import click
 
+from lmbench.environment import quick_imports
 from lmbench.errors import InputError
 
 
@@ -27,12 +28,13 @@ def predict_command(
 
     The output is CSV, with a row for each row of FILE, in the same order.
     """
-    from lmbench.results.outputs import writing_output
-    from lmbench.runs.model import unseen_note
-    from lmbench.runs.model_file import load_model
-    from lmbench.runs.predictions_csv import write_predictions
-    from lmbench.runs.settings import READING, parse_value
-    from lmbench.terminal import plain_console
+    with quick_imports():
+        from lmbench.results.outputs import writing_output
+        from lmbench.runs.model import unseen_note
+        from lmbench.runs.model_file import load_model
+        from lmbench.runs.predictions_csv import write_predictions
+        from lmbench.runs.settings import READING, parse_value
+        from lmbench.terminal import plain_console
 
     encoding = encoding and parse_value("encoding", READING["encoding"], encoding)
     model = load_model(model_path)

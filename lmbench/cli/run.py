@@ -8,7 +8,7 @@ from typing import Any
 import click
 
 from lmbench.cli.options import asked_settings, shared_options
-from lmbench.environment import use_thread_variables
+from lmbench.environment import quick_imports, use_thread_variables
 from lmbench.results import DEFAULT_FOLDER
 
 
@@ -63,10 +63,11 @@ def run_command(
     settings = asked_settings(flags, assignments)
     use_thread_variables(settings.get("threads", 1))
 
-    from lmbench.cli.summary import print_description, print_summary
-    from lmbench.results.record import is_trouble
-    from lmbench.runs.single import RunRequest, run_single, saving_notice, understand
-    from lmbench.terminal import plain_console
+    with quick_imports():
+        from lmbench.cli.summary import print_description, print_summary
+        from lmbench.results.record import is_trouble
+        from lmbench.runs.single import RunRequest, run_single, saving_notice, understand
+        from lmbench.terminal import plain_console
 
     request = RunRequest(
         dataset=dataset,
