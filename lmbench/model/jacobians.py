@@ -34,6 +34,8 @@ class RowJacobian:
         return product
 
     def transposed_times(self, coefficients: Array) -> Array:
+        if len(coefficients) != len(self.residuals):  # the kernel checks no bounds
+            raise ValueError(f"J has {len(self.residuals)} rows, not {len(coefficients)}")
         return self.network.sum_outer_products(self.inputs, self.deltas, coefficients)
 
     def gram(self, metric: Whitening | None = None) -> Array:

@@ -77,10 +77,12 @@ class Network:
         self, weights: Array, features: Array, rows: Array, exact: bool = False
     ) -> tuple[Array, Array]:
         """The stacked inputs of the layers, and the scores, for these rows of `as_features`."""
+        weights = np.ascontiguousarray(weights)
         return passes.forward(self.layout, self._activation, weights, features, rows, exact)
 
     def backward(self, weights: Array, inputs: Array, by_scores: Array) -> Array:
         """The stacked D of the layers, from the derivative by the scores."""
+        weights = np.ascontiguousarray(weights)
         by_scores = np.ascontiguousarray(by_scores, weights.dtype)
         return passes.backward(self.layout, self._activation, weights, inputs, by_scores)
 
@@ -88,6 +90,7 @@ class Network:
         self, weights: Array, inputs: Array, losses: Array, derivatives: Array, examples: Array
     ) -> tuple[Array, Array, Array, Array]:
         """Those of the examples that have a loss, with their stacked inputs and D, and √loss."""
+        weights = np.ascontiguousarray(weights)
         losses = np.ascontiguousarray(losses, weights.dtype)
         derivatives = np.ascontiguousarray(derivatives, weights.dtype)
         return passes.root_rows(
@@ -96,6 +99,7 @@ class Network:
 
     def tangent(self, weights: Array, inputs: Array, move: Array, n_rows: int) -> Array:
         """The derivative of the scores along a move of the weights."""
+        weights = np.ascontiguousarray(weights)
         move = np.ascontiguousarray(move, weights.dtype)
         return passes.tangent(self.layout, self._activation, weights, inputs, move, n_rows)
 

@@ -70,3 +70,15 @@ def test_a_plugins_wrong_rows_or_weights_raise_instead_of_reading_stray_memory(s
         objective.gradient(w, np.array([objective.n_rows]), skip)
     with pytest.raises(ValueError, match="size"):
         objective.gradient(w[:-1], np.arange(3), skip)
+    with pytest.raises(ValueError, match="rows"):
+        objective.linearise_batch(w, np.arange(3), skip).transposed_times(np.ones(500))
+
+
+def test_weights_may_be_a_column_of_a_matrix():
+    objective, w = small_objective()
+    column, rows = np.column_stack([w, w])[:, 0], np.arange(5)
+    assert_array_equal(objective.gradient(column, rows), objective.gradient(w, rows))
+    assert_array_equal(objective.linearise(column).times(w), objective.linearise(w).times(w))
+    assert_array_equal(
+        objective.linearise_batch(column, rows).gram(), objective.linearise_batch(w, rows).gram()
+    )

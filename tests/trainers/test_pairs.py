@@ -5,6 +5,9 @@ import pytest
 from numpy.testing import assert_allclose
 from sklearn.linear_model import Ridge
 
+from lmbench.model.losses import Hinge, Loss
+from lmbench.optimizers import OPTIMIZERS
+from lmbench.trainers.fit import Fit, why_incompatible
 from tests.numerics import (
     BUILT_IN_OPTIMIZERS,
     CLASS_LOSSES,
@@ -12,6 +15,7 @@ from tests.numerics import (
     accuracy,
     blobs,
     fit_on,
+    settings_for,
 )
 
 # These jump where the predicted class changes, so a full-batch method may find no step.
@@ -94,3 +98,25 @@ def test_mini_batches_of_weighted_rows_reach_weighted_least_squares(optimizer):
     fit.training.finish()
     expected = Ridge(alpha=1e-9).fit(features, targets, sample_weight=weights).coef_
     assert_allclose(fit.training.weights[0][:2], expected, atol=0.04)
+
+
+class WithoutResiduals(Loss):
+    def evaluate(self, scores, labels):
+        return Hinge({}).evaluate(scores, labels)
+
+
+class Lowered(WithoutResiduals):
+    def evaluate(self, scores, labels):
+        losses, derivatives = super().evaluate(scores, labels)
+        return losses - 5, derivatives
+
+
+def test_mini_batch_lm_needs_no_residuals_but_a_loss_that_is_never_negative():
+    lm, settings = OPTIMIZERS["lm"], settings_for(epochs=5)
+    assert why_incompatible(WithoutResiduals, lm, settings) is None
+    assert "residuals" in why_incompatible(WithoutResiduals, lm, settings_for(batch_size="full"))
+    assert "negative" in why_incompatible(Lowered, lm, settings)
+    with_them, without = (
+        Fit(loss, lm, settings, 0, *blobs(), 3) for loss in (Hinge, WithoutResiduals)
+    )
+    assert without.training.finish().train_loss == with_them.training.finish().train_loss
