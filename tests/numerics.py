@@ -27,18 +27,14 @@ def blobs(n_rows=60, n_features=4, n_classes=3, spread=1.0, seed=0, dtype="float
     return (features - features.mean(axis=0)).astype(dtype), labels
 
 
-def small_objective(
-    loss="hinge", hidden=(5, 4), l2=0.01, seed=0, activation="relu", row_weights=None, **shape
-):
+def small_objective(loss="hinge", hidden=(5, 4), l2=0.01, seed=0, activation="relu", **shape):
     """An objective, and random weights at which some margins are met and some are not."""
     features, labels = blobs(**{"n_rows": 12, "seed": seed, **shape})
     n_outputs = labels.max() + 1
     if LOSSES[loss].task == "regress":
         labels, n_outputs = labels - 0.9, 1
     network = Network(features.shape[1], hidden, n_outputs, activation)
-    objective = NetworkObjective(
-        network, LOSSES[loss](settings_for(loss)), l2, features, labels, None, row_weights
-    )
+    objective = NetworkObjective(network, LOSSES[loss](settings_for(loss)), l2, features, labels)
     return objective, 0.6 * np.random.default_rng([seed, 1]).normal(size=network.n_parameters)
 
 
