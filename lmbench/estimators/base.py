@@ -22,6 +22,7 @@ from lmbench.model.interfaces import Array
 from lmbench.model.losses import LOSSES
 from lmbench.optimizers import OPTIMIZERS
 from lmbench.results.identity import is_searched
+from lmbench.runs.entrant import with_values
 from lmbench.runs.model import Model
 from lmbench.runs.settings import OWN, READING, TASK_ONLY, as_entrant_sees
 from lmbench.runs.spec import MOST_SEED, RunSpec, make_spec
@@ -40,7 +41,7 @@ class NetworkEstimator(BaseEstimator):
 
     loss: str
     optimizer: str
-    hidden: Sequence[int]
+    hidden: Sequence[int] | str
     seed: Seed
     random_state: Seed
     scale: bool
@@ -72,8 +73,8 @@ class NetworkEstimator(BaseEstimator):
         for key in sorted(others.keys() & {*own, *READING, *TASK_ONLY, "split"}):
             if OWN + key not in spec.settings:
                 raise InputError(f"{key} doesn't belong in {name}'s settings.")
-        if is_searched(spec.settings) or spec.settings["hidden"] == "auto":
-            raise InputError("Give hidden and l2 as values; GridSearchCV can search them.")
+        if is_searched(spec.settings):
+            raise InputError("Give the settings as values; GridSearchCV can search them.")
         if LOSSES[self.loss].task != self._task:
             losses = ", ".join(key for key, loss in LOSSES.items() if loss.task == self._task)
             raise InputError(f"The loss {self.loss} doesn't suit {name}. Use one of {losses}.")
@@ -91,6 +92,7 @@ class NetworkEstimator(BaseEstimator):
         """`y` holds the classes' numbers, or amounts."""
         dataset = dataset_from_features(table, y, self._task, weights)
         warn_of_left_out(dataset)
+        spec = replace(spec, settings=dict(with_values(spec, dataset, {})))
         order, weights = training_rows(dataset)
         preprocessor = fitted_preprocessor(dataset, order, weights, self.scale)
         x = preprocessor.transform(dataset, spec.settings["dtype"], order)

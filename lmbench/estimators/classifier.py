@@ -36,7 +36,7 @@ class LMClassifier(ClassifierMixin, NetworkEstimator):
     Parameters
     ----------
     loss, optimizer : names from `lmbench list`.
-    hidden : sizes of the hidden layers; () gives a linear model.
+    hidden : sizes of the hidden layers, or "auto"; () gives a linear model.
     activation : "relu" or "tanh".
     l2 : weight of the L2 term, or "auto".
     epochs : passes over the rows, or steps of a full-batch method.
@@ -65,7 +65,7 @@ class LMClassifier(ClassifierMixin, NetworkEstimator):
         loss: str = "hinge",
         optimizer: str = "lm",
         *,
-        hidden: Sequence[int] = (50, 35),
+        hidden: Sequence[int] | str = "auto",
         activation: str = "relu",
         l2: float | str = "auto",
         epochs: float | str = 50,
@@ -103,7 +103,9 @@ class LMClassifier(ClassifierMixin, NetworkEstimator):
         trainer = self._fit(spec, table, labels, weights)
         self.calibration_ = None
         if self.calibrate and not trainer.log_probabilities:
-            short = self._shortened(spec, len(trainer.rows.y))
+            short = self._shortened(
+                replace(spec, settings=dict(trainer.settings)), len(trainer.rows.y)
+            )
             self.calibration_ = calibrate(
                 trainer.rows, lambda rows: self._train(rows, short, watched=False)[0].predictor()
             )

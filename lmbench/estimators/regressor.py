@@ -28,7 +28,7 @@ class LMRegressor(RegressorMixin, NetworkEstimator):
         loss: str = "mse",
         optimizer: str = "lm",
         *,
-        hidden: Sequence[int] = (50, 35),
+        hidden: Sequence[int] | str = "auto",
         activation: str = "relu",
         l2: float | str = "auto",
         epochs: float | str = 50,

@@ -12,6 +12,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
+import lmbench
 from lmbench import LMClassifier, LMRegressor
 from tests.models.tables import churn, spending, trained
 
@@ -46,6 +47,20 @@ def test_the_same_rows_give_the_command_lines_classifier(n_rows, class_weight):
     model = LMClassifier(class_weight=class_weight, **SMALL).fit(*apart(shuffled))
     assert model.score(*apart(test)) == record["test_accuracy"] > 0.7
     assert model.loss_curve_ == [point["train_loss"] for point in record["history"][1:]]
+
+
+def test_many_classes_get_the_command_lines_network():
+    rng = np.random.default_rng(0)
+    labels = np.arange(600) % 40
+    table = pd.DataFrame(rng.normal(size=(40, 6))[labels] + rng.normal(size=(600, 6)) / 3)
+    table = table.add_prefix("x").assign(kind=[f"k{label:02}" for label in labels])
+    table[:400].to_parquet("train.parquet")
+    table[400:].to_parquet("test.parquet")
+    record = lmbench.run("train.parquet", "hinge", "lm", target="kind", test="test.parquet")
+    x, y = table.drop(columns="kind"), table["kind"]
+    model = LMClassifier().fit(x[:400], y[:400])
+    assert [layer.shape for layer in model.coefs_] == [(6, 200), (200, 40)]
+    assert model.score(x[400:], y[400:]) == record["test_accuracy"] > 0.7
 
 
 def test_the_same_rows_give_the_command_lines_regressor():
