@@ -89,3 +89,10 @@ def dense_jacobian(objective, weights, per_example=False):
 
     active = residuals(weights) != 0
     return residuals(weights)[active], differences(residuals, weights)[active]
+
+
+def as_matrix(metric, size):
+    columns = np.eye(size)
+    for column in columns:
+        metric.multiply(column)
+    return columns

@@ -73,6 +73,11 @@ class BatchLinearisation(Linearisation, Protocol):
     def squares_at(self, weights: Array, /) -> float:
         """‖r‖² of the same residuals at other weights."""
 
+    def damped_step(
+        self, metric: Any, shift: float, weights: Array, pull: float, most_steps: int
+    ) -> tuple[float, Array]:
+        """‖u‖² and M·(Jᵀu + pull·w), for u = (JMJᵀ + shift·I)⁻¹r by conjugate gradients."""
+
 
 class Objective(Protocol):
     n_rows: int

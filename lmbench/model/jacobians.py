@@ -12,10 +12,13 @@ from functools import cached_property
 import numpy as np
 
 from lmbench.model.interfaces import Array
-from lmbench.model.kernels import gram, passes
+from lmbench.model.kernels import gram, passes, stepping
 from lmbench.model.losses import Residuals
 from lmbench.model.network import Network, chunks
 from lmbench.model.whitening import Whitening
+
+# Where conjugate gradients stop in a mini-batch step.
+RELATIVE_RESIDUAL = 0.02
 
 
 class RowJacobian:
@@ -39,9 +42,7 @@ class RowJacobian:
         return self.network.sum_outer_products(self.inputs, self.deltas, coefficients)
 
     def gram(self, metric: Whitening | None = None) -> Array:
-        factors = metric.packed if metric else (np.empty(0, self.inputs.dtype), np.empty(0, int))
-        layout, n_rows = self.network.layout, len(self.residuals)
-        return gram.gram(layout, *factors, self.inputs, self.deltas, n_rows)
+        return gram.gram(*self._operands(metric), len(self.residuals))
 
     def normal(self) -> Array:
         total = np.zeros((self.network.n_parameters,) * 2, self.inputs.dtype)
@@ -50,6 +51,10 @@ class RowJacobian:
             rows = np.hstack([block.reshape(len(block), -1) for block in blocks])
             total += rows.T @ rows
         return total
+
+    def _operands(self, metric: Whitening | None) -> tuple[Array, ...]:
+        factors = metric.packed if metric else (np.empty(0, self.inputs.dtype), np.empty(0, int))
+        return self.network.layout, *factors, self.inputs, self.deltas
 
     def _layers(self) -> Iterator[tuple[Array, Array]]:
         n_rows = len(self.residuals)
@@ -68,6 +73,21 @@ class BatchJacobian(RowJacobian):
     ) -> None:
         super().__init__(network, inputs, deltas, residuals)
         self.squares_at = squares_at
+
+    def damped_step(
+        self, metric: Whitening | None, shift: float, weights: Array, pull: float, most_steps: int
+    ) -> tuple[float, Array]:
+        if len(weights) != self.network.n_parameters:  # the kernel checks no bounds
+            raise ValueError(f"J has {self.network.n_parameters} columns, not {len(weights)}")
+        return stepping.damped_step(
+            *self._operands(metric),
+            self.residuals,
+            shift,
+            weights,
+            pull,
+            most_steps,
+            RELATIVE_RESIDUAL,
+        )
 
 
 class ExampleJacobian:

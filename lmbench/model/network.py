@@ -32,10 +32,10 @@ class Network:
         self.n_parameters = sum(a * b for a, b in self.shapes)
         weights = _spans(a * b for a, b in self.shapes)
         self._blocks = list(zip(weights, self.shapes, strict=True))
-        self._input_rows, self._delta_rows = map(_spans, zip(*self.shapes, strict=True))
+        self.input_spans, self._delta_spans = map(_spans, zip(*self.shapes, strict=True))
         self._activation = ACTIVATIONS.index(activation)
         # For the kernels: a layer's shape, and where its weights, its A and its D start.
-        layers = zip(self.shapes, weights, self._input_rows, self._delta_rows, strict=True)
+        layers = zip(self.shapes, weights, self.input_spans, self._delta_spans, strict=True)
         self.layout = np.array([[*shape, w.start, a.start, d.start] for shape, w, a, d in layers])
 
     def __reduce__(self) -> tuple[type, tuple[object, ...]]:
@@ -112,10 +112,10 @@ class Network:
 
     def each_input(self, inputs: Array, n_rows: int) -> list[Array]:
         """Views of the stacked inputs as each layer's A."""
-        return [inputs[span, :n_rows].T for span in self._input_rows]
+        return [inputs[span, :n_rows].T for span in self.input_spans]
 
     def each_delta(self, deltas: Array, n_rows: int) -> list[Array]:
-        return [deltas[span, :n_rows].T for span in self._delta_rows]
+        return [deltas[span, :n_rows].T for span in self._delta_spans]
 
 
 def as_features(features: Array, dtype: np.dtype) -> Array:

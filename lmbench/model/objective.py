@@ -12,7 +12,7 @@ from lmbench.model.jacobians import BatchJacobian, ExampleJacobian, RowJacobian
 from lmbench.model.kernels import passes, skipping
 from lmbench.model.losses import Loss, Residuals
 from lmbench.model.network import Network, as_features, chunks
-from lmbench.model.whitening import SAMPLE_ROWS, Whitening, cap_outlying_columns
+from lmbench.model.whitening import Whitening, sample_size
 
 # It pays to pick out the examples that have a gradient if they are fewer than this share.
 WORTH_SELECTING = 0.7
@@ -135,18 +135,17 @@ class NetworkObjective:
     def metric(
         self, weights: Array, rng: np.random.Generator, previous: Whitening | None = None
     ) -> Whitening:
-        inputs = self._forward(weights, rng.integers(self.n_rows, size=SAMPLE_ROWS))[0]
-        if not cap_outlying_columns(inputs):
-            raise FloatingPointError("the hidden layers' outputs overflowed")
-        each = self.network.each_input(inputs, SAMPLE_ROWS)
-        return Whitening(self.network, each, previous)
+        rows = rng.integers(self.n_rows, size=sample_size(self.network))
+        inputs = self._forward(weights, rows)[0]
+        return Whitening(self.network, inputs, previous, self.l2 / self.scales.l2)
 
     def _forward(self, weights: Array, rows: Array | slice) -> tuple[Array, Array]:
         # Kernels check no bounds: this indexing does.
         return self.network.forward(weights, self.features, self._places[rows])
 
     def _evaluate(self, scores: Array, rows: Array | slice) -> tuple[Array, ...]:
-        return self._weighted(rows, 1, *self.loss.evaluate(scores, self.labels[rows]))
+        found = self.loss.evaluate(scores, self.labels[rows])
+        return found if self.row_weights is None else self._weighted(rows, 1, *found)
 
     def _weighted(self, rows: Array | slice, power: float, *arrays: Array) -> tuple[Array, ...]:
         """The one place where row weights act: as they are on losses, as roots on residuals."""
@@ -157,12 +156,10 @@ class NetworkObjective:
 
     def _active(self, losses: Array, rows: Array | slice, skip: float) -> Array:
         # Unweighted, or all the rows of a lightly weighted class would be skipped.
-        [sizes] = self._weighted(rows, -1, losses)
+        sizes = losses if self.row_weights is None else self._weighted(rows, -1, losses)[0]
         sizes = np.ascontiguousarray(sizes, self.features.dtype)
-        active = skipping.active_examples(sizes, float(skip))
-        if skip:
-            skipping.note_activity(self._idleness, rows, active)
-        return active
+        visited = rows if skip else self._places
+        return skipping.active_examples(sizes, float(skip), self._idleness, visited)
 
     def _due(self, rows: Array, skip: float) -> Array:
         if not skip:

@@ -27,6 +27,12 @@ class DenseJacobian:
     def normal(self) -> Array:
         return self.matrix.T @ self.matrix
 
+    def damped_step(
+        self, metric: Any, shift: float, weights: Array, pull: float, most_steps: int
+    ) -> tuple[float, Array]:
+        u = np.linalg.solve(self.gram() + shift * np.eye(len(self.matrix)), self.residuals)
+        return float(u @ u), self.transposed_times(u) + pull * weights
+
 
 @dataclass
 class ProblemBatch:

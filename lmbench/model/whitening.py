@@ -7,25 +7,29 @@ multiplied on the left by
     M = gain · floor·(C + floor·I)⁻¹
 
 where the floor is a share of C's mean eigenvalue, and the gain keeps the mean of aᵀMa at that of
-aᵀa, so that step sizes keep their meaning. In a wide layer only the strongest directions are
-shrunk, each by the root of the factor by which its variance exceeds the weakest one's.
+aᵀa, so that step sizes keep their meaning. The first layer's floor rises with the L2 weight: a
+table that needs much of it is small or noisy, and its weak directions hold mostly noise. In a wide
+layer only the strongest directions are shrunk, each by the root of the factor by which its variance
+exceeds the weakest one's.
 """
 
 from typing import NamedTuple
 
 import numpy as np
-from scipy.linalg import get_lapack_funcs
 
 from lmbench.model.interfaces import Array
-from lmbench.model.kernels import gram
+from lmbench.model.kernels import gram, moments
+from lmbench.model.kernels.products import padded
 from lmbench.model.network import Network
 
-SAMPLE_ROWS = 240
+LEAST_SAMPLE_ROWS, MOST_SAMPLE_ROWS = 112, 240
 WIDEST_DENSE = 128
 # As shares of the mean eigenvalue. Data are often far worse conditioned than hidden layers.
-DATA_FLOOR, HIDDEN_FLOOR = 0.1, 1.0
+DATA_FLOOR, HIDDEN_FLOOR = 0.04, 1.0
+# The data's floor rises by (l2 / STRONG_L2)², up to where M is all but the identity.
+STRONG_L2, MOST_RISE = 0.004, 100
 RANK = 24
-MOST_TIMES_MEDIAN = 25  # of an example's squared length
+MOST_TIMES_MEAN = 25.0  # of an example's squared length, over the geometric mean
 
 
 class Factor(NamedTuple):
@@ -34,26 +38,6 @@ class Factor(NamedTuple):
     gain: float
     rank: int
     entries: Array
-
-
-def cap_outlying_columns(inputs: Array) -> bool:
-    """One wild example would set the gain for all the others. False if any has overflowed."""
-    squares = np.einsum("ij,ij->j", inputs, inputs)
-    most, largest = MOST_TIMES_MEDIAN * np.sort(squares)[len(squares) // 2], squares.max()
-    if most < largest < 1e30:
-        inputs *= np.sqrt(most / np.maximum(squares, most))
-    return bool(largest < 1e30)
-
-
-def _dense(inputs: Array, floor: float) -> Factor:
-    size, moment = inputs.shape[1], inputs.T @ inputs
-    moment *= size / moment.trace()
-    moment.reshape(-1)[:: size + 1] += floor
-    cholesky, invert = get_lapack_funcs(("potrf", "trtri"), dtype=moment.dtype)
-    root = invert(cholesky(moment.T, overwrite_a=True)[0], overwrite_c=True)[0]
-    inverse = root @ root.T
-    factor = size / (size - floor * float(inverse.trace()))
-    return Factor(factor / floor, 0, factor * inverse.ravel())
 
 
 def _low_rank(inputs: Array) -> Factor:
@@ -68,21 +52,34 @@ def _low_rank(inputs: Array) -> Factor:
     return Factor(float(gain), RANK, np.append(gain, basis @ (axes * np.sqrt(cut))))
 
 
-def _fit(inputs: Array, floor: float) -> Factor:
-    return _dense(inputs, floor) if inputs.shape[1] <= WIDEST_DENSE else _low_rank(inputs)
+def _fit(block: Array, floor: float) -> Factor:
+    if len(block) > WIDEST_DENSE:
+        return _low_rank(block.T)
+    gain, entries = moments.dense_factor(block, floor)
+    return Factor(gain, 0, entries)
+
+
+def sample_size(network: Network) -> int:
+    """Whole tiles, since padding would repeat one row."""
+    widest = max(n_inputs for n_inputs, _ in network.shapes)
+    return min(MOST_SAMPLE_ROWS, padded(max(LEAST_SAMPLE_ROWS, 2 * widest)))
 
 
 class Whitening:
-    def __init__(self, network: Network, inputs: list[Array], previous: "Whitening | None") -> None:
+    def __init__(
+        self, network: Network, inputs: Array, previous: "Whitening | None", l2: float
+    ) -> None:
+        """From a sample's stacked inputs, which it may change."""
+        # One wild example would set the gain for all the others.
+        if not moments.cap_outlying_columns(inputs, MOST_TIMES_MEAN):
+            raise FloatingPointError("the hidden layers' outputs overflowed")
         self.network = network
+        data, *hidden = network.input_spans
+        floor = DATA_FLOOR + min(l2 / STRONG_L2, MOST_RISE**0.5) ** 2
         # The first layer's inputs are the data, which training doesn't change.
-        kept = previous.factors[:1] if previous else []
-        self.factors: list[Factor] = kept + [
-            _fit(a, HIDDEN_FLOOR if index else DATA_FLOOR)
-            for index, a in enumerate(inputs)
-            if index >= len(kept)
-        ]
-        gains, ranks, entries = zip(*self.factors, strict=True)
+        self.first: Factor = previous.first if previous else _fit(inputs[data], floor)
+        others = [_fit(inputs[span], HIDDEN_FLOOR) for span in hidden]
+        gains, ranks, entries = zip(self.first, *others, strict=True)
         self.largest_eigenvalue = max(gains)
         self.packed = np.concatenate(entries), np.array(ranks)
 

@@ -118,7 +118,7 @@ class MiniBatchOptimizer(Optimizer):
         """The whitening metric, refitted ever more rarely as the hidden layers settle."""
         if self.steps >= self._next_refit and self.settings.get("whiten"):
             self._metric = self.objective.metric(self.weights, self._sampler, self._metric)
-            self._next_refit = 3 * self.steps + 4
+            self._next_refit = 4 * self.steps + 6
         return self._metric
 
     def skip(self, progress: float) -> float:

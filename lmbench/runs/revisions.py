@@ -5,7 +5,7 @@ does that, as docs/records.md describes. A part that is not listed is at revisio
 """
 
 REVISIONS: dict[str, int] = {
-    "network": 3,
+    "network": 4,
     "optimizer adadelta": 2,
     "optimizer adagrad": 2,
     "optimizer adam": 2,
@@ -15,7 +15,7 @@ REVISIONS: dict[str, int] = {
     "optimizer cg-hs": 2,
     "optimizer gd": 2,
     "optimizer lbfgs": 2,
-    "optimizer lm": 3,
+    "optimizer lm": 4,
     "optimizer rmsprop": 2,
     "optimizer sgd": 2,
     "plug-in interface": 2,

@@ -9,10 +9,10 @@ from filelock import FileLock
 from numba.core import event
 
 from lmbench.files import cache_folder
+from lmbench.model.kernels.stepping import advance
 from lmbench.model.losses import Hinge
 from lmbench.model.network import Network
 from lmbench.model.objective import NetworkObjective
-from lmbench.optimizers.lm.solvers import conjugate_gradients
 
 
 class _Announcement(event.Listener):
@@ -48,5 +48,6 @@ def _call_each(dtype: np.dtype) -> None:
     metric = objective.metric(weights, rng)
     metric.multiply(weights)
     batch = objective.linearise_batch(weights, rows, skip=0.1)
-    conjugate_gradients(batch.gram(metric), 1.0, batch.residuals, 1, 0.1)
+    step = batch.damped_step(metric, 1.0, weights, 0.0, 1)[1]
+    advance(weights, step.copy(), step, 0.0, 0.0)
     jacobian.gram()

@@ -11,6 +11,7 @@ from lmbench.model.problems import PROBLEMS
 from tests.numerics import (
     BUILT_IN_LOSSES,
     CLASS_LOSSES,
+    as_matrix,
     dense_jacobian,
     differences,
     small_objective,
@@ -27,13 +28,6 @@ def assert_products_match(linearisation, residuals, jacobian):
     assert_allclose(linearisation.transposed_times(u), jacobian.T @ u, **CLOSE)
     assert_allclose(np.triu(linearisation.gram()), np.triu(jacobian @ jacobian.T), **CLOSE)
     assert_allclose(linearisation.normal(), jacobian.T @ jacobian, **CLOSE)
-
-
-def as_matrix(metric, size):
-    columns = np.eye(size)
-    for column in columns:
-        metric.multiply(column)
-    return columns
 
 
 @pytest.mark.parametrize(

@@ -6,10 +6,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 
+from lmbench.model.kernels import moments
 from lmbench.model.losses import Hinge
 from lmbench.model.network import Network
 from lmbench.model.objective import NetworkObjective
-from tests.numerics import small_objective
+from tests.numerics import as_matrix, dense_jacobian, small_objective
 
 ACTIVATIONS = {"relu": lambda x: np.maximum(x, 0), "tanh": np.tanh}
 WIDTHS = st.sampled_from([1, 5, 6, 7, 15, 16, 17, 33, 150])
@@ -54,6 +55,47 @@ def test_a_rows_scores_do_not_depend_on_the_other_rows(n_inputs):
     together = network.scores(weights, features)
     assert_array_equal(network.scores(weights, features[::-7]), together[::-7])
     assert_array_equal(network.scores(weights, features[1050:1051]), together[1050:1051])
+
+
+@pytest.mark.parametrize("size", [1, 2, 32, 33, 128])
+@pytest.mark.parametrize("floor", [0.04, 100.0])
+def test_the_dense_whitening_is_numpys_inverse_on_nearly_equal_columns(size, floor):
+    rng = np.random.default_rng(0)
+    block = rng.normal(size=240) + 0.01 * rng.normal(size=(size, 240))
+    moment = block @ block.T * size / np.square(block).sum()
+    expected = np.linalg.inv(moment + floor * np.eye(size))
+    expected *= size / np.trace(expected @ moment)
+    gain, entries = moments.dense_factor(block.astype(np.float32), floor)
+    found = entries.reshape(size, size)
+    # Each direction is right, the one that is shrunk most among them.
+    assert_allclose(np.linalg.eigvals(np.linalg.solve(expected, found)), 1, atol=0.01)
+    assert np.linalg.eigvalsh(expected).max() <= 1.01 * gain
+
+
+@pytest.mark.parametrize(("l2", "least", "most"), [(0, 20, 200), (0.1, 1, 1.1), (1e200, 1, 1.1)])
+def test_a_strong_l2_weight_leaves_the_data_unwhitened(l2, least, most):
+    rng = np.random.default_rng(0)
+    features = (rng.normal(size=(200, 1)) + np.zeros(4)).astype(np.float32)
+    objective = NetworkObjective(Network(4, [], 2), Hinge({}), l2, features, np.zeros(200, int))
+    entries = objective.metric(np.zeros(10, np.float32), rng).packed[0]
+    assert least < np.linalg.cond(entries.reshape(5, 5)) < most
+
+
+@pytest.mark.parametrize("n_features", [4, 140], ids=["dense", "low rank"])
+def test_the_damped_step_is_a_dense_solves(n_features):
+    objective, w = small_objective(hidden=(3,), n_features=n_features, n_rows=40)
+    metric = objective.metric(w, np.random.default_rng(0))
+    r, jacobian = dense_jacobian(objective, w, per_example=True)
+    matrix = as_matrix(metric, len(w))
+    shifted = jacobian @ matrix @ jacobian.T + 30 * np.eye(len(r))
+    u = np.linalg.solve(shifted, r)
+    expected = matrix @ (jacobian.T @ u + 0.01 * w)
+    batch = objective.linearise_batch(w, np.arange(40))
+    squared, step = batch.damped_step(metric, 30.0, w, 0.01, 40)
+    assert squared == pytest.approx(u @ u, rel=0.05)
+    assert np.linalg.norm(step - expected) < 0.05 * np.linalg.norm(expected)
+    with pytest.raises(ValueError, match="columns"):
+        batch.damped_step(metric, 30.0, w[1:], 0.01, 40)
 
 
 def test_tanh_is_numpys_to_rounding():

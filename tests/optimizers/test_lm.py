@@ -3,8 +3,9 @@ import pytest
 from numpy.testing import assert_allclose
 
 from lmbench.data import load_dataset, prepare
+from lmbench.model import jacobians
+from lmbench.model.problems import PROBLEMS
 from lmbench.optimizers import Stop
-from lmbench.optimizers.lm import mini_batch
 from lmbench.optimizers.lm.damping import Caution, Damping
 from lmbench.optimizers.lm.solvers import SOLVERS, SolverOptions, System, make_solver, solve_shifted
 from tests.numerics import (
@@ -111,7 +112,7 @@ def test_a_failed_factorisation_gives_no_step():
 
 
 def test_two_mini_batch_steps_follow_the_documented_rule(monkeypatch):
-    monkeypatch.setattr(mini_batch, "RELATIVE_RESIDUAL", 1e-10)
+    monkeypatch.setattr(jacobians, "RELATIVE_RESIDUAL", 1e-10)
     objective, w = small_objective(l2=0.02)
     n = objective.n_rows
     lm = start(
@@ -128,15 +129,32 @@ def test_two_mini_batch_steps_follow_the_documented_rule(monkeypatch):
     v = np.zeros_like(w)
     for k, t in [(1, 0.05), (2, 0.6)]:
         lm.step(t)
-        v = 0.65 * v
-        w = w + (1 - t) * v
         r, jacobian = dense_jacobian(objective, w, per_example=True)
-        penalty = n * 0.02 * min(1, 3 * t, k / 8)
-        c = 50 * (0.6 + np.mean(r**2)) * (1 + k / 30) ** (2 / 3) + penalty
+        penalty = n * 0.02 * min(1, 5 * t, k / 4)
+        c = 50 * (0.5 + np.mean(r**2)) * (1 + k / 6) ** (1 / 3) + penalty
         gauss_newton = np.linalg.solve(jacobian.T @ jacobian + c * np.eye(len(w)), jacobian.T @ r)
         p = -gauss_newton - penalty / c * w
-        v, w = v + p, w + (1 - t) * p
+        v = 0.75 * (v + p)
+        w = w + 0.87 * (1 - t) * (p + v)
         assert_allclose(lm.weights, w, atol=1e-6)
+
+
+def test_mini_batch_steps_solve_a_test_problem():
+    problem = PROBLEMS["line-fit"]
+    lm = start("lm", problem, np.array(problem.start), batch_size=1, damping=0.01)
+    with pytest.raises(Stop, match="converged"):
+        for _ in range(100):
+            lm.step(0)
+    assert_allclose(lm.weights, [0, 1], atol=1e-6)
+
+
+def test_an_adaptive_batch_holds_twice_the_active_examples_by_the_end():
+    objective, w = small_objective("ce", n_rows=3000)
+    for progress, size in [(0, 64), (0.5, 96), (0.99, 127)]:
+        lm = start("lm", objective, w.copy(), skip=0)
+        for _ in range(12):
+            lm.step(progress)
+        assert lm.method.size == pytest.approx(size, abs=1)
 
 
 @pytest.mark.parametrize("whiten", [False, True])
@@ -162,7 +180,7 @@ def test_the_kind_of_lm_is_picked_by_size_and_recorded(n_rows, asked, full):
     fit = fit_on(*blobs(n_rows), **{"epochs": 1, **asked})
     fit.training.finish()
     size = fit.chosen()["batch_size"]
-    assert size == "full" if full else 0 < size < n_rows
+    assert size == "full" if full else 0 < size <= min(n_rows, asked.get("batch_size", n_rows))
 
 
 @pytest.mark.parametrize("batch_size", ["full", 30])

@@ -10,7 +10,13 @@ import numpy as np
 from lmbench.model.activations import ACTIVATIONS
 from lmbench.model.interfaces import Array
 from lmbench.model.kernels import inner, kernel
-from lmbench.model.kernels.products import LANES, multiply, multiply_by_tiles, padded
+from lmbench.model.kernels.products import (
+    LANES,
+    multiply,
+    multiply_by_tiles,
+    multiply_rows,
+    padded,
+)
 
 RELU = ACTIVATIONS.index("relu")
 
@@ -188,7 +194,7 @@ def sum_outer_products(layout: Array, inputs: Array, deltas: Array, factors: Arr
     total = np.empty(last[2] + last[0] * last[1], inputs.dtype)
     for index in range(len(layout)):
         layer = layout[index]
-        np.dot(inputs_of(inputs, layer), deltas_of(deltas, layer).T, matrix_of(total, layer))
+        multiply_rows(inputs_of(inputs, layer), deltas_of(deltas, layer), matrix_of(total, layer))
     return total
 
 

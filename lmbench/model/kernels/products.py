@@ -94,3 +94,25 @@ def multiply(a: Array, b: Array, out: Array) -> None:
         np.dot(a, b, out)
     else:
         multiply_by_tiles(a, b, out)
+
+
+@inner
+def multiply_rows(a: Array, b: Array, out: Array) -> None:
+    """out ← a·bᵀ, as sums along the rows of both, nine at a time."""
+    if out.size > MOST_UNPACKED:
+        np.dot(a, b.T, out)
+        return
+    zero, last_a, last_b = out.dtype.type(0), len(a) - 1, len(b) - 1
+    for i0 in range(0, len(a), 3):
+        i1, i2 = min(i0 + 1, last_a), min(i0 + 2, last_a)
+        for j0 in range(0, len(b), 3):
+            j1, j2 = min(j0 + 1, last_b), min(j0 + 2, last_b)
+            s00 = s01 = s02 = s10 = s11 = s12 = s20 = s21 = s22 = zero
+            for k in range(a.shape[1]):
+                x, y, z = b[j0, k], b[j1, k], b[j2, k]
+                s00, s01, s02 = s00 + a[i0, k] * x, s01 + a[i0, k] * y, s02 + a[i0, k] * z
+                s10, s11, s12 = s10 + a[i1, k] * x, s11 + a[i1, k] * y, s12 + a[i1, k] * z
+                s20, s21, s22 = s20 + a[i2, k] * x, s21 + a[i2, k] * y, s22 + a[i2, k] * z
+            out[i0, j0], out[i0, j1], out[i0, j2] = s00, s01, s02
+            out[i1, j0], out[i1, j1], out[i1, j2] = s10, s11, s12
+            out[i2, j0], out[i2, j1], out[i2, j2] = s20, s21, s22

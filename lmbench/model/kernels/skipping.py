@@ -3,14 +3,17 @@
 import numpy as np
 
 from lmbench.model.interfaces import Array
-from lmbench.model.kernels import kernel
+from lmbench.model.kernels import inner, kernel
 
 MOST_VISITS_MISSED = 7
 
 
 @kernel
-def active_examples(losses: Array, skip: float) -> Array:
-    """Those whose loss exceeds `skip` times Σloss²/Σloss. A plug-in's loss may be negative."""
+def active_examples(losses: Array, skip: float, idleness: Array, rows: Array) -> Array:
+    """Those whose loss exceeds `skip` times Σloss²/Σloss. A plug-in's loss may be negative.
+
+    With a `skip`, this visit to the `rows` is noted in their `idleness`.
+    """
     total, squares = 0.0, 0.0
     for loss in losses:
         total += abs(loss)
@@ -20,6 +23,8 @@ def active_examples(losses: Array, skip: float) -> Array:
     for example in range(len(losses)):
         examples[count] = example
         count += not abs(losses[example]) <= least
+    if skip:
+        _note_activity(idleness, rows, examples[:count])
     return examples[:count]
 
 
@@ -41,8 +46,8 @@ def due_rows(idleness: Array, rows: Array) -> Array:
     return due[: max(1, count)]
 
 
-@kernel
-def note_activity(idleness: Array, rows: Array, active: Array) -> None:
+@inner
+def _note_activity(idleness: Array, rows: Array, active: Array) -> None:
     """From its second idle visit on, a row sits out ever more of the next ones."""
     for row in rows:
         idleness[row, 1] = min(idleness[row, 0], MOST_VISITS_MISSED)

@@ -7,13 +7,13 @@ A solver is built once for a point, and `step` redoes only what depends on the d
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, NamedTuple, Protocol
+from typing import NamedTuple, Protocol
 
 import numpy as np
 from scipy.linalg import get_lapack_funcs
 
 from lmbench.model.interfaces import Array, Linearisation
-from lmbench.model.kernels import kernel
+from lmbench.model.kernels.stepping import conjugate_gradients
 
 # Above this many rows and weights, conjugate gradients are cheaper than a factorisation.
 LARGEST_EXACT = 240
@@ -65,27 +65,6 @@ def least_shift(matrix: Array) -> float:
     return 1e-4 * float(matrix.trace()) / len(matrix) if matrix.dtype == np.float32 else 0.0
 
 
-@kernel
-def conjugate_gradients(
-    matrix: Any, shift: float, right_side: Array, most_steps: int, tolerance: float
-) -> Array:
-    """Towards (matrix + shift·I)⁻¹·right_side from zero, down to this relative residual."""
-    solution, remainder, direction = np.zeros_like(right_side), right_side.copy(), right_side.copy()
-    size = remainder @ remainder
-    small_enough = max(tolerance**2 * size, 1e-36)
-    for _ in range(most_steps):
-        if size <= small_enough:
-            break
-        product = matrix @ direction
-        product += shift * direction
-        length = size / (direction @ product)
-        solution += length * direction
-        remainder -= length * product
-        size, previous_size = remainder @ remainder, size
-        direction = remainder + size / previous_size * direction
-    return solution
-
-
 class GramSolver:
     """On the R × R side: p = −(l2/c)·w − Jᵀ(JJᵀ + NcI)⁻¹(r − (l2/c)·Jw)."""
 
@@ -126,8 +105,7 @@ class ConjugateGradientSolver:
         self.tolerance = options.cg_tolerance
 
     def step(self, c: float) -> Array | None:
-        solve = conjugate_gradients.py_func  # uncompiled, as it calls back into the objective
-        return solve(self, c, -self.system.g, self.most_steps, self.tolerance)
+        return conjugate_gradients(self, c, -self.system.g, self.most_steps, self.tolerance)
 
     def __matmul__(self, vector: Array) -> Array:
         jacobian = self.system.jacobian
