@@ -8,8 +8,8 @@ datasets:
    pc1, bank-marketing, banknote-authentication, blood-transfusion-service-center,
    first-order-theorem-proving, ilpd, phoneme, qsar-biodeg, wall-robot-navigation, semeion, wdbc]
 pairs:
-  [hinge/lm, ce/lm, hinge/sgd, ce/adamw, hinge/muon, ce/soap, hinge/schedule-free, ce/kfac,
-   hinge/lbfgs]
+  [hinge/lm, ce/lm, hinge/sgd, hinge/adamw, ce/muon, hinge/soap, hinge/schedule-free,
+   hinge/kfac, hinge/lbfgs]
 seeds: 5
 
 groups:
