@@ -17,7 +17,7 @@ from lmbench.model.objective import NetworkObjective
 
 class _Announcement(event.Listener):
     def __init__(self, dtype: np.dtype) -> None:
-        self.text: str | None = f"Compiling lmbench's {dtype} kernels, once: about 10 s."
+        self.text: str | None = f"Compiling lmbench's {dtype} kernels, once: 10 to 15 s."
 
     def on_start(self, _: event.Event) -> None:
         if self.text:
