@@ -1,8 +1,11 @@
 """Checks what was read from a results folder against its format."""
 
 import difflib
+import gzip
 import json
+import lzma
 import re
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -13,10 +16,21 @@ import msgspec
 from lmbench.errors import InputError
 from lmbench.results.record import FORMAT
 
+ARCHIVES = {".gz": gzip.decompress, ".xz": lzma.decompress}
+
+
+def read_unpacked(path: Path) -> bytes:
+    try:
+        return ARCHIVES.get(path.suffix, bytes)(path.read_bytes())
+    except (gzip.BadGzipFile, EOFError, zlib.error, lzma.LZMAError) as error:
+        raise InputError(f"Can't unpack {path}: {error}") from None
+
 
 def read_json(path: Path) -> Any:
     try:
-        return json.loads(path.read_bytes())
+        return json.loads(read_unpacked(path))
+    except InputError:
+        raise
     except (ValueError, RecursionError, IsADirectoryError, FileNotFoundError) as error:
         raise InputError(f"{path} is damaged: {error}. Mend or delete it.") from None
 

@@ -10,7 +10,7 @@ import msgspec
 
 from lmbench.files import write_file
 from lmbench.results.format1 import migrate_manifest
-from lmbench.results.formats import format_of, naming_damage, read_json
+from lmbench.results.formats import ARCHIVES, format_of, naming_damage, read_json
 from lmbench.results.identity import digest
 from lmbench.results.record import FORMAT, Code, Task
 
@@ -72,8 +72,13 @@ def write_manifest(folder: Path, manifest: Manifest) -> None:
 
 
 def read_manifests(folder: Path) -> list[Manifest]:
-    """The folder's sweeps, oldest first."""
-    manifests = [_read(path) for path in sorted((folder / MANIFESTS_FOLDER).glob(_NAMES))]
+    """The folder's sweeps, oldest first. A plain manifest replaces a compressed one."""
+    paths = {
+        path.name.removesuffix(suffix): path
+        for suffix in (*ARCHIVES, "")
+        for path in (folder / MANIFESTS_FOLDER).glob(_NAMES + suffix)
+    }
+    manifests = [_read(paths[name]) for name in sorted(paths)]
     return sorted(manifests, key=lambda manifest: manifest.written_at)
 
 

@@ -1,9 +1,6 @@
 """A results folder's records: one JSON object a line, only ever appended to."""
 
-import gzip
 import json
-import lzma
-import zlib
 from pathlib import Path
 from typing import Any, cast
 
@@ -12,12 +9,11 @@ from filelock import FileLock
 
 from lmbench.errors import InputError
 from lmbench.results.format1 import Record1, migrate_record
-from lmbench.results.formats import format_of, naming_damage
+from lmbench.results.formats import ARCHIVES, format_of, naming_damage, read_unpacked
 from lmbench.results.record import Record, is_done
 
 RECORDS_FILE = "runs.jsonl"
 LOCK_FILE = ".lmbench.lock"
-_ARCHIVES = {".gz": gzip.decompress, ".xz": lzma.decompress}
 _LINE_START = b'{"format"'
 # A line that ends within a word, number or escape is faulted this near its end, at most.
 _LONGEST_TOKEN = len(r"\ud83d")
@@ -47,7 +43,7 @@ class Store:
         self.path = folder / RECORDS_FILE
         self.by_key: dict[str, Record] = {}  # for each run read so far, the record that counts
         self._lock = FileLock(folder / LOCK_FILE)
-        self._unread_archives = list(_ARCHIVES)
+        self._unread_archives = list(ARCHIVES)
         self._bytes_read = 0
         self._lines_read = 0
 
@@ -81,10 +77,7 @@ class Store:
         for suffix in self._unread_archives:
             if not (path := self.folder / (RECORDS_FILE + suffix)).is_file():
                 continue
-            try:
-                lines = _ARCHIVES[suffix](path.read_bytes()).splitlines()
-            except (gzip.BadGzipFile, EOFError, zlib.error, lzma.LZMAError) as error:
-                raise InputError(f"Can't unpack {path}: {error}") from None
+            lines = read_unpacked(path).splitlines()
             records += [_parse(line, f"Line {n} of {path}") for n, line in enumerate(lines, 1)]
         self._unread_archives = []
         return list(filter(None, records))

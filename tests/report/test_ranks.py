@@ -1,5 +1,7 @@
 """Ranks and tests across data sets."""
 
+import re
+
 import numpy as np
 import pytest
 import scipy.stats
@@ -124,6 +126,19 @@ def test_ladders_whose_seconds_differ_are_ranked_rung_by_rung(tmp_path):
     leaders = {one["rung"]: one["entrant"] for one in rows(tmp_path, "ranks", mean_rank="1")}
     assert leaders == {"1": "hinge/lm", "2": "ce/sgd"}
     assert "hinge/lm at the smallest budget" in report.overall[0][-1]
+
+
+def test_where_all_end_level_the_answer_says_at_which_budget_they_differ(tmp_path):
+    rng, records = np.random.default_rng(0), []
+    early = {"hinge/lm": 0.8, "ce/lm": 0.8, **{f"ce/slow{n}": 0.5 for n in range(4)}}
+    for number in range(14):
+        for place, (entrant, score) in enumerate(early.items()):
+            first, last = rng.normal(score, 0.01), 0.9 + (number + place) % 6 / 100
+            records += ladder(entrant, {1: [first], 4: [last]}, dataset=f"set{number}")
+    answer = " ".join(sweep(tmp_path, records).overall[0])
+    assert "it is level with all 5 of its rivals" in answer
+    assert re.search(r"differ most after 1 s: there \w+/lm is clearly ahead of 4 others,", answer)
+    assert re.search(r"4 others, and level with \w+/lm\.$", answer)
 
 
 def test_a_failure_ranks_as_the_trivial_guess_and_an_overrun_is_taken_back_to_the_budget():

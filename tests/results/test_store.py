@@ -132,6 +132,20 @@ def test_a_folder_has_one_manifest_for_each_distinct_sweep_oldest_first():
     assert read_manifests(HERE) == [part, again]
 
 
+@pytest.mark.parametrize(("suffix", "library"), [(".gz", gzip), (".xz", lzma)])
+def test_a_compressed_manifest_is_read_until_the_same_sweep_writes_it_again(suffix, library):
+    write_manifest(HERE, first := manifest([record()], written_at="2029"))
+    [path] = Path("sweeps").iterdir()
+    archive = path.rename(f"{path}{suffix}")
+    archive.write_bytes(packed := library.compress(archive.read_bytes()))
+    assert read_manifests(HERE) == [first]
+    archive.write_bytes(packed[:-20])
+    with pytest.raises(InputError, match=f"^Can't unpack {archive}"):
+        read_manifests(HERE)
+    write_manifest(HERE, again := replace(first, written_at="2030"))
+    assert read_manifests(HERE) == [again]
+
+
 @pytest.mark.parametrize(
     ("text", "message"),
     [('{"format": 3}', "has format 3"), ('{"format": 2}', "is damaged"), ("mine", "is damaged")],

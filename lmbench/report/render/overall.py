@@ -11,6 +11,9 @@ from lmbench.report.render import wording
 from lmbench.report.render.tables.ranks import stage_text
 from lmbench.report.render.wording import count, gain_text, listed, times_text
 
+# Of those that are level, where that is everyone.
+_MOST_NAMES = 4
+
 
 def overall_answer(findings: Findings) -> list[str]:
     if not (ranking := findings.ranking):
@@ -22,10 +25,9 @@ def overall_answer(findings: Findings) -> list[str]:
     if not (leader := ranking.leader):
         return [f"{where} nobody leads: every entrant diverged or is flawed on half or more."]
     rank = ranking.mean_ranks[leader]
-    rivals = [m for m in ranking.mean_ranks if m != leader and not ranking.is_outsider(m)]
-    equals = [method.name for method in rivals if ranking.mean_ranks[method] == rank]
+    trailing = _trailing(ranking)
+    equals = [method.name for method in trailing if ranking.mean_ranks[method] == rank]
     verb = f"shares the lead with {listed(equals)}, at" if equals else "leads with"
-    trailing = [method for method in rivals if ranking.mean_ranks[method] >= rank]
     return [
         f"{where} {leader.name} {verb} a mean rank of {rank:.2f} among {len(ranking.showings)}.",
         *(_lead(findings, ranking, leader, trailing) if trailing else []),
@@ -33,6 +35,26 @@ def overall_answer(findings: Findings) -> list[str]:
         *_other_budgets(findings, ranking),
         *_against_baseline(findings, ranking),
     ]
+
+
+def _trailing(ranking: Ranking) -> list[Method]:
+    """The leader's rivals on this budget that don't rank better, in order."""
+    if not (leader := ranking.leader):
+        return []
+    return [
+        method
+        for method, rank in ranking.mean_ranks.items()
+        if method != leader
+        and not ranking.is_outsider(method)
+        and rank >= ranking.mean_ranks[leader]
+    ]
+
+
+def _level_and_beaten(ranking: Ranking) -> tuple[list[str], int]:
+    """The names of those that are level with the leader, and how many are clearly behind."""
+    leader, trailing = ranking.leader, _trailing(ranking)
+    level = [one.name for one in trailing if leader and not ranking.differ(leader, one)]
+    return level, len(trailing) - len(level)
 
 
 def _margin_words(ranking: Ranking, margin: Margin, other: str) -> str:
@@ -57,14 +79,16 @@ def _lead(
     second, paces = trailing[0], findings.paces
     margin = _margin_words(ranking, ranking.margin(leader, second), f"the next, {second.name},")
     yield f"It {margin}."
-    level = [method.name for method in trailing if not ranking.differ(leader, method)]
+    level, beaten = _level_and_beaten(ranking)
     if len(ranking.columns) < (needed := ranking.datasets_needed(len(ranking.pairings))):
         yield (
             f"That could be luck: it takes at least {needed} data sets to tell "
             f"{len(ranking.showings)} entrants apart."
         )
+    elif not beaten and len(level) > _MOST_NAMES:
+        yield f"That could be luck: it is level with all {len(level)} of its rivals."
     else:
-        yield wording.luck_words(level, len(trailing) - len(level))
+        yield wording.luck_words(level, beaten)
     if (
         leader in paces
         and second in paces
@@ -94,6 +118,14 @@ def _other_budgets(findings: Findings, main: Ranking) -> Iterator[str]:
     ]
     if others:
         yield f"The best mean rank is instead that of {listed(others)}."
+    sharpest = max([main, *findings.rankings], key=lambda one: _level_and_beaten(one)[1])
+    if sharpest is not main and sharpest.leader:
+        level, beaten = _level_and_beaten(sharpest)
+        yield (
+            f"The entrants differ most {stage_text(sharpest)}: there {sharpest.leader.name} is "
+            f"clearly ahead of {count(beaten, 'other')}"
+            + (f", and level with {listed(level)}." if level else ".")
+        )
 
 
 def _against_baseline(findings: Findings, ranking: Ranking) -> Iterator[str]:
