@@ -1,6 +1,6 @@
 # Nine pairs on 28 tables of OpenML-CC18, at their defaults and tuned equally, on a ladder of CPU
-# budgets that scales itself to the table and the machine. docs/sweeps.md says how the other
-# optimizers' losses and the preset's size were chosen.
+# budgets that scales itself to the table and the machine. docs/ranking.md says how the other
+# optimizers' losses were chosen, and what a run found.
 name: tables
 datasets:
   [kr-vs-kp, mfeat-factors, breast-w, mfeat-karhunen, mfeat-morphological, mfeat-zernike, cmc,
