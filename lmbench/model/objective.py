@@ -144,8 +144,7 @@ class NetworkObjective:
         return self.network.forward(weights, self.features, self._places[rows])
 
     def _evaluate(self, scores: Array, rows: Array | slice) -> tuple[Array, ...]:
-        found = self.loss.evaluate(scores, self.labels[rows])
-        return found if self.row_weights is None else self._weighted(rows, 1, *found)
+        return self._weighted(rows, 1, *self.loss.evaluate(scores, self.labels[rows]))
 
     def _weighted(self, rows: Array | slice, power: float, *arrays: Array) -> tuple[Array, ...]:
         """The one place where row weights act: as they are on losses, as roots on residuals."""
@@ -156,7 +155,7 @@ class NetworkObjective:
 
     def _active(self, losses: Array, rows: Array | slice, skip: float) -> Array:
         # Unweighted, or all the rows of a lightly weighted class would be skipped.
-        sizes = losses if self.row_weights is None else self._weighted(rows, -1, losses)[0]
+        [sizes] = self._weighted(rows, -1, losses)
         sizes = np.ascontiguousarray(sizes, self.features.dtype)
         visited = rows if skip else self._places
         return skipping.active_examples(sizes, float(skip), self._idleness, visited)
